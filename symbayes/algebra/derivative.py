@@ -3,6 +3,7 @@
 from sympy import Add, Expr
 
 from symbayes.errors import Unsolved
+from symbayes.expressions.assembly import MINUS_ONE, difference, sum_of
 from symbayes.expressions.binders import IntegralOf, SampleMax, SampleProduct, SampleSum, SumOf
 from symbayes.expressions.conditions import Cases, Kinked, Mixture
 from symbayes.expressions.core import (
@@ -21,25 +22,25 @@ from symbayes.expressions.functions import Function, GammaRatio, Log, Polygamma
 
 def derivative(expr: Expr, x: Expr) -> Expr:
     """d expr / dx, between the kinks."""
-    if expr == x:
+    if expr.is_Symbol and expr == x:
         return ONE
     if x not in symbols_in(expr) or isinstance(expr, Indicator):
         return ZERO
     if expr.is_Add or isinstance(expr, Mixture):
-        return Add(*[derivative(term, x) for term in expr.args])
+        return sum_of(*[derivative(term, x) for term in expr.args])
     if expr.is_Mul:
         varying = [k for k, factor in enumerate(expr.args) if x in symbols_in(factor)]
-        return Add(*[product(*expr.args[:k], derivative(expr.args[k], x), *expr.args[k + 1 :]) for k in varying])
+        return sum_of(*[product(*expr.args[:k], derivative(expr.args[k], x), *expr.args[k + 1 :]) for k in varying])
     if expr.is_Pow:
         base, exponent = expr.args
-        through_base = product(exponent, power(base, exponent - 1), derivative(base, x))
-        return through_base + (expr * Log.of(base) * derivative(exponent, x) if x in symbols_in(exponent) else ZERO)
+        through_base = product(exponent, power(base, difference(exponent, ONE)), derivative(base, x))
+        return sum_of(through_base, product(expr, _through_the_exponent(expr, x)))
     if isinstance(expr, Log):
         return log_derivative(expr.args[0], x)
     if isinstance(expr, GammaRatio | SampleProduct):
         return expr * log_derivative(expr, x)
     if isinstance(expr, Function) and not any(x in symbols_in(arg) for arg in expr.args[:-1]):
-        return expr.slope() * derivative(expr.args[-1], x)
+        return product(expr.slope(), derivative(expr.args[-1], x))
     if isinstance(expr, Kinked | Cases):
         then, condition, otherwise = (expr if isinstance(expr, Cases) else expr.cases()).args
         return Cases(derivative(then, x), condition, derivative(otherwise, x))
@@ -52,6 +53,11 @@ def derivative(expr: Expr, x: Expr) -> Expr:
     raise Unsolved("the derivative of a special function with respect to its parameter is needed")
 
 
+def _through_the_exponent(raised: Expr, x: Expr) -> Expr:
+    base, exponent = raised.args
+    return product(Log.of(base), derivative(exponent, x)) if x in symbols_in(exponent) else ZERO
+
+
 def _switches_on(expr: Expr, x: Expr) -> bool:
     return any(x in symbols_in(indicator) for indicator in parts_of_kind(expr, Indicator))
 
@@ -61,14 +67,12 @@ def log_derivative(expr: Expr, x: Expr) -> Expr:
     if x not in symbols_in(expr):
         return ZERO
     if expr.is_Mul:
-        return Add(*[log_derivative(factor, x) for factor in expr.args])
+        return sum_of(*[log_derivative(factor, x) for factor in expr.args])
     if expr.is_Pow:
         base, exponent = expr.args
-        return product(exponent, log_derivative(base, x)) + (
-            Log.of(base) * derivative(exponent, x) if exponent.has(x) else ZERO
-        )
+        return sum_of(product(exponent, log_derivative(base, x)), _through_the_exponent(expr, x))
     if isinstance(expr, GammaRatio):
-        return Add(*[k * Polygamma(0, z) * derivative(z, x) for z, k in expr.gammas()])
+        return sum_of(*[k * Polygamma(0, z) * derivative(z, x) for z, k in expr.gammas()])
     if isinstance(expr, SampleProduct):
         return SampleSum(log_derivative(expr.body, x), *expr.args[1:])
-    return product(derivative(expr, x), power(expr, -ONE))
+    return product(derivative(expr, x), power(expr, MINUS_ONE))

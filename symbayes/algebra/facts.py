@@ -1,8 +1,7 @@
 """What is known of the symbols, and the signs that follow from it.
 
 Symbols carry no SymPy assumptions: those cannot say that k ≤ n. Each has a range here instead, whose ends may hold
-earlier symbols. A polynomial's sign is proved by putting x = lo + t or x = (lo + hi t)/(1 + t), with t > 0, and finding
-every coefficient of one sign.
+earlier symbols.
 """
 
 from __future__ import annotations
@@ -10,14 +9,19 @@ from __future__ import annotations
 import random
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import reduce
 from typing import Any
 
 from flint import fmpq
 from sympy import Add, Expr, Integer, Rational, Symbol
 
-from symbayes.algebra.rational import Poly, Ring, TooLarge, atoms_of, linear, univariate
+from symbayes.algebra.rational import Ring, TooLarge, atoms_of, linear, ring_of, univariate
+from symbayes.algebra.signs import ANY as ANY
+from symbayes.algebra.signs import NEGATIVE, NIL, Region, Side, Signs, of_product, of_sum
+from symbayes.algebra.signs import NOT_NEGATIVE as NOT_NEGATIVE
+from symbayes.algebra.signs import POSITIVE as POSITIVE
 from symbayes.expressions import functions
+from symbayes.expressions.assembly import combination, difference, negative, sum_of, terms_of
 from symbayes.expressions.binders import Binder, IntegralOf, SampleMax, SampleProduct, SampleSum, SumOf
 from symbayes.expressions.conditions import Abs, AtMost, Cases, Delta, Inequality, Kinked, Less, Max, Min, Mixture
 from symbayes.expressions.core import (
@@ -32,17 +36,12 @@ from symbayes.expressions.core import (
     is_infinite,
     parts,
     parts_of_kind,
-    remembered,
+    quotient,
     symbols_in,
     value,
 )
 from symbayes.expressions.held import Constant
-from symbayes.limits import check_time
 from symbayes.numeric import balls
-
-Signs = frozenset[int]
-POSITIVE, NEGATIVE, NIL, ANY = Signs({1}), Signs({-1}), Signs({0}), Signs({-1, 0, 1})
-NOT_NEGATIVE = Signs({0, 1})
 
 
 @dataclass(frozen=True)
@@ -71,25 +70,12 @@ class Range:
 
 
 _MOST_ATOMS = 14  # the work of a proof may double with each
-ABOVE_ZERO, UNIT = Range(ZERO), Range(ZERO, ONE)
+ANYWHERE, ABOVE_ZERO, UNIT = Range(), Range(ZERO), Range(ZERO, ONE)
 
 
-@remembered
 def gap_of(condition: Expr) -> Expr:
     """The right side less the left."""
-    left, right = condition.args
-    return right if left is ZERO else right - left
-
-
-def _times(a: Signs, b: Signs) -> Signs:
-    return Signs(x * y for x in a for y in b)
-
-
-def _plus(signs: list[Signs]) -> Signs:
-    for sign in (1, -1):
-        if all(s <= {0, sign} for s in signs):
-            return Signs({sign}) if Signs({sign}) in signs else Signs().union(NIL, *signs)
-    return ANY
+    return difference(condition.args[1], condition.args[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,13 +85,11 @@ class Facts:
     known: tuple[Inequality, ...] = ()
     _signs: dict[Expr, Signs] = field(default_factory=dict, repr=False)
 
-    def __getstate__(self) -> dict[str, object]:
-        return {"ranges": self.ranges, "given": self.given, "known": self.known, "_signs": {}}
+    # What has been worked out under these facts, by whoever asked.
+    found: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
-    @cached_property
-    def found(self) -> dict[Hashable, Any]:
-        """What has been worked out under these facts, by whoever asked."""
-        return {}
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_signs": {}, "found": {}}
 
     def within(self, x: Expr, span: Range) -> Facts:
         if self.ranges.get(x) == span:
@@ -116,7 +100,7 @@ class Facts:
         return self.found[x, span]
 
     def range_of(self, x: Expr) -> Range:
-        return self.ranges.get(x) or Range()
+        return self.ranges.get(x) or ANYWHERE
 
     def assuming(self, *conditions: Expr) -> Facts:
         """These facts and some inequalities. Each narrows the range of its latest symbol, where it can."""
@@ -127,15 +111,15 @@ class Facts:
         return facts
 
     def _narrowed(self, condition: Inequality) -> Mapping[Expr, Range]:
-        gap = condition.args[1] - condition.args[0]
+        gap = gap_of(condition)
         if condition.strict and self.is_integer(gap):
-            gap -= 1
+            gap = difference(gap, ONE)
         symbols = symbols_in(gap)
         ranges = {**dict.fromkeys(by_name(symbols - self.ranges.keys()), Range()), **self.ranges}
         x = next((s for s in reversed(ranges) if s in symbols), None)
         if x is None or not (line := linear(gap, x)) or (side := self.sign(line[0])) is None:
             return self.ranges
-        span, end = ranges[x], -line[1] / line[0]
+        span, end = ranges[x], quotient(negative(line[1]), line[0])
         if span.integer and end.is_Rational:
             end = side * functions.Ceiling.of(side * end)
         if side > 0 and self.at_most(span.lo, end):
@@ -172,7 +156,7 @@ class Facts:
                 settled[part] = truth
             elif isinstance(part, Kinked):
                 then, condition, otherwise = part.cases().args
-                if (side := self.sign(condition.args[1] - condition.args[0])) is not None:
+                if (side := self.sign(gap_of(condition))) is not None:
                     settled[part] = self.resolve(then if side >= 0 else otherwise)
         return value(expr, settled) if settled else expr
 
@@ -192,33 +176,34 @@ class Facts:
         """The signs that expr may take."""
         if expr.is_Rational:
             return POSITIVE if expr.p > 0 else NEGATIVE if expr.p else NIL
-        if expr not in self._signs:
+        if (signs := self._signs.get(expr)) is None:
             signs = self._structural(expr)
-            for fact in self.known if len(signs) > 1 else ():
-                signs &= self._beside(expr, fact)
-            self._signs[expr] = signs or ANY
-        return self._signs[expr]
+            for fact in self.known:
+                if len(signs) > 1:
+                    signs &= self._beside(expr, fact)
+            self._signs[expr] = signs = signs or ANY
+        return signs
 
     def _beside(self, expr: Expr, fact: Inequality) -> Signs:
         """The signs of expr = ±(a multiple of a known gap) ± (something not negative)."""
         gap = gap_of(fact)
-        if symbols_in(expr).isdisjoint(symbols_in(gap)) or not (expr.is_Atom or expr.is_Add or expr in (gap, -gap)):
+        if not (expr.is_Atom or expr.is_Add or expr in (gap, negative(gap))):
             return ANY
-        ours, theirs = expr.as_coefficients_dict(), gap.as_coefficients_dict()
-        scale = next((ours[term] / c for term, c in theirs.items() if term is not ONE and term in ours), None)
-        if scale is None:
+        ours = dict(terms_of(expr))
+        scale = next((quotient(ours[term], c) for term, c in terms_of(gap) if term and term in ours), None)
+        if scale is None or symbols_in(expr).isdisjoint(symbols_in(gap)):
             return ANY
-        bare = self.found.setdefault("without the inequalities", Facts(self.ranges, self.given))
-        return _plus(
-            [_times(self.signs(scale), POSITIVE if fact.strict else NOT_NEGATIVE), bare.signs(expr - scale * gap)]
-        )
+        if (bare := self.found.get("without the inequalities")) is None:
+            bare = self.found["without the inequalities"] = Facts(self.ranges, self.given)
+        multiple = of_product(self.signs(scale), POSITIVE if fact.strict else NOT_NEGATIVE)
+        return of_sum(multiple, bare.signs(combination((ONE, expr), (negative(scale), gap))))
 
     def _structural(self, expr: Expr) -> Signs:
+        if expr.is_Symbol:
+            span = self.range_of(expr)
+            return POSITIVE if span.lo is ZERO and not span.discrete else self._of_fraction(expr)
         if expr.is_Mul:
-            signs = POSITIVE
-            for factor in expr.args:
-                signs = _times(signs, self.signs(factor))
-            return signs
+            return reduce(of_product, map(self.signs, expr.args))
         if expr.is_Pow or isinstance(expr, Raised):
             base, exponent = self.signs(expr.args[0]), expr.args[1]
             if exponent.is_Integer:
@@ -250,14 +235,12 @@ class Facts:
             pick = max if isinstance(expr, Max) else min
             return Signs(pick(a, b) for a in self.signs(expr.args[0]) for b in self.signs(expr.args[1]))
         if expr.is_Add or isinstance(expr, Mixture):
-            signs = _plus([self.signs(term) for term in expr.args])
+            signs = reduce(of_sum, map(self.signs, expr.args))
             if len(signs) == 1 or not expr.is_Add:
                 return signs
             signs &= self._of_fraction(expr)
             return signs if len(signs) == 1 else signs & self._of_cases(expr)
-        if expr.is_Symbol and (span := self.range_of(expr)).lo is ZERO and not span.discrete:
-            return POSITIVE
-        return self._of_fraction(expr) if expr.is_Symbol else ANY
+        return ANY
 
     def _of_cases(self, expr: Expr) -> Signs:
         """The signs of a sum that holds a few `if`s, minima or maxima, one branch at a time."""
@@ -296,7 +279,7 @@ class Facts:
         if isinstance(atom, functions.Exp):
             logarithm = self.signs(atom.args[0])
         elif atom.is_Pow and self.signs(atom.base) <= NOT_NEGATIVE:
-            logarithm = _times(self.signs(atom.base - 1), self.signs(atom.exp))
+            logarithm = of_product(self.signs(atom.base - 1), self.signs(atom.exp))
         signs = self.signs(atom)
         closed = () if 0 in signs or (logarithm and 0 in logarithm) else None
         if logarithm and logarithm != ANY:
@@ -311,63 +294,50 @@ class Facts:
         return size * functions.Log.of(lo) if symbols_in(lo) and self.positive(lo) else None
 
     def _of_fraction(self, expr: Expr) -> Signs:
-        spans, pending = {}, atoms_of(expr)
-        while pending:
-            atom = pending.pop()
-            spans[atom] = span = self.atom_range(atom)
-            pending |= atoms_of(*[end for end in (span.lo, span.hi) if not is_infinite(end)]) - spans.keys()
-        if len(spans) > _MOST_ATOMS:
+        atoms = atoms_of(expr)
+        if atoms not in self.found:
+            self.found[atoms] = self._region(atoms)
+        if not (region := self.found[atoms]):
             return ANY
-        ring = Ring(*spans)
-        places = {symbol: k for k, symbol in enumerate(self.ranges)}
-        # The latest first, since an atom's range may end at earlier ones.
-        ranks = [(max((places.get(s, -1) for s in symbols_in(a)), default=-1), not a.is_Symbol) for a in ring.atoms]
-        order = sorted(range(len(ranks)), key=ranks.__getitem__, reverse=True)
         try:
             signs = POSITIVE
-            for poly in ring.fraction(expr):
-                found = self._of_polynomial(poly, ring, order, spans)
+            for poly in region.ring.fraction(expr):
+                found = region.signs(poly)
                 if found == ANY and len(poly) < 100 and 1 < poly.total_degree() < 60:
                     content, factors = poly.factor()
                     found = POSITIVE if content > 0 else NEGATIVE
                     for factor, k in factors:
-                        each = self._of_polynomial(factor, ring, order, spans)
-                        each = self._between_roots(ring.expr(factor)) if each == ANY else each
-                        found = _times(found, each if k % 2 else Signs(s * s for s in each))
-                signs = _times(signs, found)
+                        each = region.signs(factor)
+                        each = self._between_roots(region.ring.expr(factor)) if each == ANY else each
+                        found = of_product(found, each if k % 2 else Signs(s * s for s in each))
+                signs = of_product(signs, found)
             return signs
         except TooLarge:
             return ANY
 
-    def _of_polynomial(self, poly: Poly, ring: Ring, order: list[int], spans: Mapping[Expr, Range]) -> Signs:
-        if poly.is_constant():
-            return NIL if poly.is_zero() else POSITIVE if poly.leading_coefficient() > 0 else NEGATIVE
-        check_time()
-        degrees = poly.degrees()
-        position = next((p for p in order if degrees[p]), None)
-        if position is None or degrees[position] > 60:
-            return ANY
-        span, t, terms = spans[ring.atoms[position]], ring.context.gen(position), ring.by_degree(poly, position)
-        ends = [None if is_infinite(end) else ring.fraction(end) for end in (span.lo, span.hi)]
-        lo, hi = (end[0] if end and end[1].is_one() else None for end in ends)
-        later = [p for p in order if p != position]
-        if lo is None and hi is None:
-            if len(terms) == 3 and not terms[1].is_zero():  # a quadratic keeps its sign if its discriminant is negative
-                terms = [terms[2] * (4 * terms[0] * terms[2] - terms[1] ** 2), terms[1] * 0, terms[2]]
-            if not all(term.is_zero() for term in terms[1::2]):
-                return ANY
-        else:
-            top = hi - t if lo is None else lo + t if hi is None else lo + hi * t
-            bottom = ring.one if lo is None or hi is None else 1 + t
-            moved = sum((c * top**k * bottom ** (len(terms) - 1 - k) for k, c in enumerate(terms)), poly * 0)
-            terms = [*ring.by_degree(moved, position), *[poly * 0] * len(terms)][: len(terms)]
-        signs = []
-        for term in terms:
-            signs.append(self._of_polynomial(term, ring, later, spans))
-            if _plus(signs) == ANY:
-                return ANY
-        at_ends = [signs[0]] + [signs[-1]] * (lo is not None and hi is not None)
-        return _plus(signs) | (NIL if span.discrete and any(0 in s for s in at_ends) else Signs())
+    def _region(self, atoms: frozenset[Expr]) -> Region | None:
+        """The ranges of the atoms, and of those at their ends; None where there are too many."""
+        spans, pending = {}, set(atoms)
+        while pending:
+            atom = pending.pop()
+            spans[atom] = span = self.atom_range(atom)
+            for end in (span.lo, span.hi):
+                if not end.is_Number:
+                    pending |= atoms_of(end) - spans.keys()
+        if len(spans) > _MOST_ATOMS:
+            return None
+        ring, symbols = ring_of(*spans), list(self.ranges)
+
+        def lateness(position: int) -> tuple[int, bool]:
+            held = symbols_in(atom := ring.atoms[position])
+            return max([symbols.index(x) for x in held if x in self.ranges], default=-1), not atom.is_Symbol
+
+        # The latest first, since an atom's range may end at earlier ones.
+        order = sorted(range(len(spans)), key=lateness, reverse=True)
+        try:
+            return Region(ring, [_side(ring, position, spans[ring.atoms[position]]) for position in order])
+        except TooLarge:
+            return None
 
     def _between_roots(self, expr: Expr) -> Signs:
         """The sign of a polynomial in one symbol, where none of its real roots is in the symbol's range."""
@@ -407,6 +377,12 @@ class Facts:
                     yield point
 
 
+def _side(ring: Ring, position: int, span: Range) -> Side:
+    ends = [None if is_infinite(end) else ring.fraction(end) for end in (span.lo, span.hi)]
+    lo, hi = [end[0] if end and end[1].is_one() else None for end in ends]
+    return Side(position, lo, hi, span.discrete)
+
+
 def _holds_at(fact: Inequality, point: dict[Expr, Expr]) -> bool:
     return balls.enclose(fact, 1, point).is_zero() is False
 
@@ -430,7 +406,7 @@ def above_zero(expr: Expr) -> Expr:
     expr = expr.primitive()[1]
     terms = Add.make_args(expr)
     negative = [term for term in terms if term.as_coeff_Mul()[0] < 0]
-    return Less(-Add(*negative), expr - Add(*negative))
+    return Less(-sum_of(*negative), expr - sum_of(*negative))
 
 
 def is_numerical(expr: Expr) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sympy import Add, Expr
 
-from symbayes.algebra.rational import Ring
+from symbayes.algebra.rational import ring_of
 from symbayes.expressions.core import ZERO
 
 Matrix = Sequence[Sequence[Expr]]
@@ -12,7 +12,7 @@ Matrix = Sequence[Sequence[Expr]]
 
 def inverted(matrix: Matrix) -> tuple[Expr, list[list[Expr]]]:
     """The determinant and the inverse (empty if there is none), by Bareiss's fraction-free Gauss–Jordan elimination."""
-    size, ring = len(matrix), Ring(*[entry for row in matrix for entry in row])
+    size, ring = len(matrix), ring_of(*[entry for row in matrix for entry in row])
     fractions = [[ring.fraction(entry) for entry in row] for row in matrix]
     common = ring.one
     for _, bottom in (pair for row in fractions for pair in row):

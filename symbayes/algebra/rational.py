@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from functools import cmp_to_key
+from functools import lru_cache
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly
-from sympy import Add, Basic, Expr, Integer, Mul, Pow, Rational
+from sympy import Add, Expr, Integer, Mul, Pow, Rational
 
 from symbayes.errors import Unsolved
-from symbayes.expressions.core import ONE, ZERO, parts, product, remembered, symbols_in
+from symbayes.expressions.assembly import fraction, remembered, sum_of, sympy_order
+from symbayes.expressions.core import ONE, ZERO, parts_of_kind, power, product, quotient, symbols_in
 from symbayes.limits import check_time
 
 Poly = Any  # a flint.fmpq_mpoly
@@ -25,63 +26,50 @@ class TooLarge(Unsolved):
 
 
 def rational(number: fmpq) -> Rational:
-    return Integer(int(number.p)) if number.q == 1 else Rational(int(number.p), int(number.q))
+    return fraction(int(number.p), int(number.q))
 
 
 def _is_whole_power(expr: Expr) -> bool:
     return bool(expr.is_Pow and expr.exp.is_Integer and abs(expr.exp.p) <= MOST_DEGREE)
 
 
-def atoms_of(*exprs: Expr) -> set[Expr]:
+@remembered
+def atoms_of(*exprs: Expr) -> frozenset[Expr]:
     atoms, pending = set(), list(exprs)
     while pending:
         part = pending.pop()
         if part.is_Add or part.is_Mul:
-            pending.extend(part.args)
-        elif _is_whole_power(part):
-            pending.append(part.base)
+            pending += part.args
+        elif part.is_Pow and _is_whole_power(part):
+            pending.append(part.args[0])
         elif not part.is_Rational:
             atoms.add(part)
-    return atoms
-
-
-@remembered
-def _context(size: int) -> tuple[Any, tuple[Poly, ...], Poly]:
-    context = fmpq_mpoly_ctx.get(("x", size), "lex")
-    return context, context.gens(), context.constant(1)
+    return frozenset(atoms)
 
 
 class Ring:
-    """The polynomials in the atoms of some expressions."""
+    """The polynomials in some atoms."""
 
-    def __init__(self, *exprs: Expr) -> None:
-        self.atoms: list[Expr] = sorted(atoms_of(*exprs), key=cmp_to_key(Basic.compare))
-        self.context, generators, self.one = _context(max(1, len(self.atoms)))
-        self.generators = dict(zip(self.atoms, generators, strict=False))
+    def __init__(self, atoms: frozenset[Expr]) -> None:
+        self.atoms: list[Expr] = sorted(atoms, key=sympy_order)
+        self.context = fmpq_mpoly_ctx.get(("x", max(1, len(atoms))), "lex")
+        self.one = self.context.constant(1)
+        self.generators = dict(zip(self.atoms, self.context.gens(), strict=False))
 
+    @lru_cache(maxsize=256)  # noqa: B019  rings are kept anyway, and a polynomial may be large
     def fraction(self, expr: Expr) -> tuple[Poly, Poly]:
         """Numerator and denominator, in lowest terms."""
         if expr.is_Rational:
-            return self.context.constant(fmpq(expr.p, expr.q)), self.one
-        if expr in self.generators:
-            return self.generators[expr], self.one
-        if expr.is_Pow:
-            top, bottom = self.fraction(expr.base)
-            n = abs(expr.exp.p)
-            for poly in (top, bottom):
-                if min(math.comb(len(poly) + n, n), math.prod(1 + n * int(d) for d in poly.degrees())) > _MOST_TERMS:
-                    raise TooLarge
-            if top.is_zero():
-                raise Unsolved("a denominator is 0")
-            return (top**n, bottom**n) if expr.exp.p > 0 else (bottom**n, top**n)
+            return self.context.constant(expr.p if expr.q == 1 else fmpq(expr.p, expr.q)), self.one
+        if not (expr.is_Add or expr.is_Mul):
+            return (self.generators[expr], self.one) if expr in self.generators else self._power(*expr.args)
         check_time()
-        top, bottom = self.fraction(expr.args[0])
-        for arg in expr.args[1:]:
-            a, b = self.fraction(arg)
-            if max(len(top), len(bottom)) * max(len(a), len(b)) > 100 * _MOST_TERMS:
+        (top, bottom), *others = map(self.fraction, expr.args)
+        for a, b in others:
+            if (len(top) + len(bottom)) * (len(a) + len(b)) > 100 * _MOST_TERMS:
                 raise TooLarge
             if expr.is_Mul:
-                top, bottom = top * a, bottom * b
+                top, bottom = top * a, bottom if b is self.one else bottom * b
             elif b == bottom:
                 top = top + a
             else:
@@ -90,25 +78,33 @@ class Ring:
         if len(top) > _MOST_TERMS:
             raise TooLarge
         if bottom.is_constant():
-            return (top, bottom) if bottom.is_one() else (top / bottom, self.one)
+            return (top if bottom.is_one() else top / bottom), self.one
         common = top.gcd(bottom)
         return top / common, bottom / common
 
-    def monomial(self, exponents: tuple[int, ...]) -> list[Expr]:
-        return [
-            atom if k == 1 else Pow(atom, int(k), evaluate=not atom.is_Symbol)
-            for atom, k in zip(self.atoms, exponents, strict=False)
-            if k
-        ]
+    def _power(self, base: Expr, exponent: Integer) -> tuple[Poly, Poly]:
+        (top, bottom), n = self.fraction(base), abs(exponent.p)
+        for poly in (top, bottom):
+            if math.comb(len(poly) + n, n) > _MOST_TERMS < math.prod(1 + n * int(d) for d in poly.degrees()):
+                raise TooLarge
+        if top.is_zero():
+            raise Unsolved("a denominator is 0")
+        return (top**n, bottom**n) if exponent.p > 0 else (bottom**n, top**n)
 
     def expr(self, poly: Poly) -> Expr:
-        return Add(*[product(rational(c), *self.monomial(exponents)) for exponents, c in poly.terms()])
+        if poly.is_constant():
+            return rational(poly.coeffs()[0]) if poly else ZERO
+        terms = []
+        for exponents, c in poly.terms():
+            powers = [power(atom, fraction(int(k))) for atom, k in zip(self.atoms, exponents, strict=True) if k]
+            terms.append(product(rational(c), *powers))
+        return sum_of(*terms)
 
     def quotient(self, top: Poly, bottom: Poly) -> Expr:
         if bottom.is_constant():
             return self.expr(top / bottom)
         common = top.gcd(bottom)
-        return self.expr(top / common) / self.expr(bottom / common)
+        return quotient(self.expr(top / common), self.expr(bottom / common))
 
     def grouped(self, poly: Poly, positions: list[int]) -> dict[tuple[int, ...], Poly]:
         """The coefficient of each monomial in the atoms at these positions."""
@@ -117,15 +113,27 @@ class Ring:
             rest = list(exponents)
             for position in positions:
                 rest[position] = 0
-            groups[tuple(int(exponents[position]) for position in positions)][tuple(rest)] = c
+            groups[tuple([int(exponents[position]) for position in positions])][tuple(rest)] = c
         return {key: self.context.from_dict(terms) for key, terms in groups.items()}
 
     def by_degree(self, poly: Poly, position: int) -> list[Poly]:
-        groups = self.grouped(poly, [position])
-        return [groups.get((k,), self.one * 0) for k in range(max(groups, default=(0,))[0] + 1)]
+        """The coefficients of the powers of one atom, which are the remainders of dividing by it again and again."""
+        atom, found = self.context.gen(position), list[Poly]()
+        while poly or not found:
+            poly, remainder = divmod(poly, atom)
+            found.append(remainder)
+        return found
 
     def holding(self, *xs: Expr) -> list[int]:
         return [position for position, atom in enumerate(self.atoms) if not symbols_in(atom).isdisjoint(xs)]
+
+
+_ring = remembered(Ring)
+
+
+def ring_of(*exprs: Expr) -> Ring:
+    """The polynomials in the atoms of some expressions."""
+    return _ring(atoms_of(*exprs))
 
 
 def coefficients(expr: Expr, x: Expr, most_degree: int = MOST_DEGREE) -> list[Expr] | None:
@@ -149,7 +157,7 @@ def all_coefficients(expr: Expr, x: Expr) -> list[Expr]:
 
 @remembered
 def _coefficients(expr: Expr, x: Expr) -> tuple[Expr, ...]:
-    ring = Ring(expr)
+    ring = ring_of(expr)
     top, bottom = ring.fraction(expr)
     polys = ring.by_degree(top, ring.atoms.index(x))
     return tuple(ring.quotient(poly, bottom) for poly in polys)
@@ -180,6 +188,8 @@ def statistics(expr: Expr, *xs: Expr) -> dict[Expr, Expr]:
 
     The rest stands under the statistic 1.
     """
+    if symbols_in(expr).isdisjoint(xs):
+        return {} if expr is ZERO else {ONE: expr}
     collected: dict[Expr, list[Expr]] = defaultdict(list)
     by_denominator: dict[frozenset[Expr], list[Expr]] = defaultdict(list)
     for term in Add.make_args(expr):
@@ -189,7 +199,7 @@ def statistics(expr: Expr, *xs: Expr) -> dict[Expr, Expr]:
             below = (f.base for f in Mul.make_args(term) if f.is_Pow and f.exp.is_Integer and f.exp.p < 0)
             by_denominator[frozenset(base for base in below if not symbols_in(base).isdisjoint(xs))].append(term)
     for terms in by_denominator.values():
-        ring = Ring(group := Add(*terms))
+        ring = ring_of(group := sum_of(*terms))
         top, bottom = ring.fraction(group)
         positions = ring.holding(*xs)
         free, *others = ring.grouped(bottom, positions).values()
@@ -197,48 +207,48 @@ def statistics(expr: Expr, *xs: Expr) -> dict[Expr, Expr]:
             free = free.gcd(other)
         below_expr = ring.expr(bottom / free)
         for exponents, poly in ring.grouped(top, positions).items():
-            monomial = Mul(*[ring.atoms[p] ** k for p, k in zip(positions, exponents, strict=True)])
-            scale, statistic = (monomial / below_expr).as_coeff_Mul()
-            collected[statistic].append(scale * ring.quotient(poly, free))
-    return {statistic: total for statistic, terms in collected.items() if (total := Add(*terms)) is not ZERO}
+            monomial = product(*[power(ring.atoms[p], fraction(k)) for p, k in zip(positions, exponents, strict=True)])
+            scale, statistic = quotient(monomial, below_expr).as_coeff_Mul()
+            collected[statistic].append(product(scale, ring.quotient(poly, free)))
+    return {statistic: total for statistic, terms in collected.items() if (total := sum_of(*terms)) is not ZERO}
 
 
 @remembered
 def factored(expr: Expr) -> tuple[Rational, tuple[tuple[Expr, int], ...]]:
     """A number, and irreducible factors with their powers, negative in the denominator."""
-    if any(part.is_Pow and part.exp.is_Integer and abs(part.exp.p) > 200 for part in parts(expr)):
+    if any(part.exp.is_Integer and abs(part.exp.p) > 200 for part in parts_of_kind(expr, Pow)):
         raise TooLarge
-    ring = Ring(expr)
+    ring = ring_of(expr)
     number, factors = fmpq(1), []
     for poly, sign in zip(ring.fraction(expr), (1, -1), strict=True):
         if len(poly) > 400 or poly.total_degree() > 200:
             raise TooLarge
-        content, found = poly.factor()
-        number *= content**sign
+        content, found = poly.factor() if poly is not ring.one else (1, [])
+        number = number * content if sign > 0 else number / content
         factors += [(ring.expr(factor), sign * int(k)) for factor, k in found]
     return rational(number), tuple(factors)
 
 
 def expanded(expr: Expr) -> Expr:
-    ring = Ring(expr)
+    ring = ring_of(expr)
     return ring.quotient(*ring.fraction(expr))
 
 
 @remembered
 def is_zero(expr: Expr) -> bool:
     """Whether expr vanishes as a rational function of its atoms."""
-    return expr is ZERO or (not expr.is_Atom and Ring(expr).fraction(expr)[0].is_zero())
+    return expr is ZERO or (not expr.is_Atom and ring_of(expr).fraction(expr)[0].is_zero())
 
 
 def univariate(expr: Expr, x: Expr) -> tuple[fmpq_poly, fmpq_poly] | None:
     """Numerator and denominator, where expr is a rational function of x alone with rational coefficients."""
     if not atoms_of(expr) <= {x}:
         return None
-    ring = Ring(x)
+    ring = ring_of(x)
     top, bottom = ({int(k[0]): c for k, c in poly.terms()} for poly in ring.fraction(expr))
     above, below = (fmpq_poly([terms.get(k, 0) for k in range(max(terms, default=0) + 1)]) for terms in (top, bottom))
     return above, below
 
 
 def polynomial(poly: fmpq_poly, x: Expr) -> Expr:
-    return Add(*[rational(c) * x**k for k, c in enumerate(poly.coeffs()) if c])
+    return sum_of(*[product(rational(c), power(x, fraction(k))) for k, c in enumerate(poly.coeffs()) if c])

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 
 from flint import fmpq
-from sympy import Add, Expr, Mul, Rational
+from sympy import Expr, Mul, Rational
 
-from symbayes.algebra.facts import NOT_NEGATIVE, Facts
+from symbayes.algebra.facts import Facts
 from symbayes.algebra.product import Product, product_of
-from symbayes.algebra.rational import Ring, TooLarge, atoms_of, expanded, factored, rational
+from symbayes.algebra.rational import TooLarge, atoms_of, expanded, factored, rational, ring_of
+from symbayes.algebra.signs import NOT_NEGATIVE
+from symbayes.expressions.assembly import difference, fraction, negative, remembered, sum_of, terms_of
 from symbayes.expressions.binders import Binder
 from symbayes.expressions.conditions import Mixture
 from symbayes.expressions.core import (
@@ -22,6 +24,8 @@ from symbayes.expressions.core import (
     parts,
     parts_of_kind,
     power,
+    product,
+    quotient,
     symbols_in,
     value,
 )
@@ -33,6 +37,7 @@ _MOST_SHIFT = 3000  # between the arguments of two Gamma functions that cancel a
 _MOST_FACTORS = 4  # the same, in symbols
 
 
+@remembered
 def complexity(expr: Expr) -> float:
     """Roughly how much ink the expression takes."""
     if expr.is_Rational:
@@ -52,9 +57,9 @@ def _simplified(expr: Expr, facts: Facts) -> Expr:
     if isinstance(expr, Mixture):
         return Mixture.of(*[simplify(term, facts) for term in expr.args])
     if expr.is_Add:
-        return _sum(Add(*[simplify(term, facts) for term in expr.args]), facts)
+        return _sum(sum_of(*[simplify(term, facts) for term in expr.args]), facts)
     result = simplest(product_of(expr, facts), facts)
-    for base in [factor.as_base_exp()[0] for factor in Mul.make_args(expr)]:
+    for base in [factor.base if factor.is_Pow else factor for factor in Mul.make_args(expr)]:
         # Factoring multiplies pq + (1 - p)(1 - q) out. Where it has gained nothing, the shorter form comes back.
         if base.is_Add and complexity(base) > 12 and (whole := product_of(base, facts)).number is ONE:
             multiplied_out = whole.expr()
@@ -76,7 +81,7 @@ def _sum(total: Expr, facts: Facts) -> Expr:
         return total
     try:
         number, factors = factored(total)
-        whole = Mul(number, *[power(factor, Rational(k)) for factor, k in factors])
+        whole = product(number, *[power(factor, fraction(k)) for factor, k in factors])
         forms = [total, expanded(total) if not symbols_in(total) else total]
     except TooLarge:
         return total
@@ -103,7 +108,7 @@ def in_parts(expr: Expr, facts: Facts) -> Expr:
 
 
 def _split(expr: Expr, facts: Facts) -> Expr:
-    ring, terms = Ring(expr), []
+    ring, terms = ring_of(expr), []
     top, bottom = ring.fraction(expr)
     for position, atom in enumerate(ring.atoms):
         rest, *others = ring.by_degree(top, position)
@@ -115,13 +120,13 @@ def _split(expr: Expr, facts: Facts) -> Expr:
         ):
             terms.append(simplify(ring.quotient(own[0][1], bottom) * atom ** own[0][0], facts))
             top = rest
-    return Add(*terms, simplify(ring.quotient(top, bottom), facts))
+    return sum_of(*terms, simplify(ring.quotient(top, bottom), facts))
 
 
 def simplest(whole: Product, facts: Facts) -> Expr:
     """A product in its simplest form."""
     inside = {base: _inside(base, facts) for base in whole.powers}
-    if any(new != old for old, new in inside.items()):
+    if list(inside) != list(inside.values()):
         rebuilt = Mul(*[power(inside[base], k) for base, k in whole.powers.items()])
         inner = product_of(rebuilt, facts)
         whole = Product(whole.number * inner.number, inner.powers, whole.exponent + inner.exponent)
@@ -130,18 +135,18 @@ def simplest(whole: Product, facts: Facts) -> Expr:
     whole = _numbers_joined(_cancelled(whole, facts))
     result = whole.expr()
     held = [factor for factor in Mul.make_args(result) if _is_held_number(factor)]
-    number = _written_out(whole.number * Mul(*held)) if held else None
-    return result if number is None else number * (result / Mul(*held) / whole.number)
+    if not held or (number := _written_out(product(whole.number, *held))) is None:
+        return result
+    return product(quotient(number, whole.number), *[f for f in Mul.make_args(result) if f not in held])
 
 
 def _numbers_joined(whole: Product) -> Product:
     """6^n / 4^n is (3/2)^n."""
+    numbers = {base: k for base, k in whole.powers.items() if base.is_Rational and base.p > 0 and not k.is_Rational}
     bases: dict[Expr, Expr] = {}
-    for base, k in whole.powers.items():
-        if base.is_Rational and base.p > 0 and not k.is_Rational:
-            k, base = (-k, 1 / base) if -k in bases else (k, base)
-            bases[k] = bases.get(k, ONE) * base
-    numbers = [base for base, k in whole.powers.items() if base.is_Rational and base.p > 0 and not k.is_Rational]
+    for base, k in numbers.items():
+        k, base = (negative(k), 1 / base) if negative(k) in bases else (k, base)
+        bases[k] = product(bases.get(k, ONE), base)
     if len(bases) == len(numbers):
         return whole
     powers = dict(whole.without(*numbers).powers)
@@ -164,6 +169,7 @@ def _is_held_number(factor: Expr) -> bool:
     return isinstance(base, GammaRatio | Raised) and all(arg.is_Rational for arg in base.args)
 
 
+@remembered
 def _written_out(expr: Expr) -> Expr | None:
     """A constant made of held powers and factorials, written out if that leaves it short."""
     if symbols_in(expr):
@@ -192,22 +198,24 @@ def _cancelled(whole: Product, facts: Facts) -> Product:
     classes: dict[Expr, list[tuple[Rational, int]]] = defaultdict(list)
     for node in nodes:
         for z, k in node.gammas():
-            shift, rest = z.as_coeff_Add(rational=True)
-            classes[rest + Rational(shift.p % shift.q, shift.q)].append((shift.p // shift.q, k * whole.powers[node].p))
+            number = dict(terms_of(z)).get((), ZERO)
+            shift = number.p // number.q
+            classes[difference(z, fraction(shift))].append((shift, k * whole.powers[node].p))
     factors, left = [], 0
     for origin, members in classes.items():
         found, remaining = _cancel_class(origin, members)
-        if not all(facts.signs(factor.as_base_exp()[0]) <= NOT_NEGATIVE for factor in found if origin.free_symbols):
-            return whole
         factors += found
         left += remaining
-    cancelled = product_of(Mul(*factors), facts)
+    bases = [factor.base if factor.is_Pow else factor for factor in factors if symbols_in(factor)]
+    if left >= len(nodes) or not all(facts.signs(base) <= NOT_NEGATIVE for base in bases):
+        return whole
+    cancelled = product_of(product(*factors), facts)
     number = whole.number * cancelled.number
-    if left >= len(nodes) or digits_of(number) > max(READABLE, digits_of(whole.number)) * (1 + 3 * (left == 0)):
+    if digits_of(number) > max(READABLE, digits_of(whole.number)) * (1 + 3 * (left == 0)):
         return whole
     powers = dict(whole.without(*nodes).powers)
     for base, k in cancelled.powers.items():
-        powers[base] = powers.get(base, ZERO) + k
+        powers[base] = sum_of(powers.get(base, ZERO), k)
     return Product(
         number, {base: k for base, k in powers.items() if k is not ZERO}, whole.exponent + cancelled.exponent
     )
@@ -225,15 +233,15 @@ def _cancel_class(origin: Expr, members: list[tuple[int, int]]) -> tuple[list[Ex
             k = min(abs(counts[a]), abs(counts[b])) * (1 if counts[b] > 0 else -1)
             counts[a], counts[b] = counts[a] + k, counts[b] - k
             if origin.is_Rational:
-                factors.append(power(rational(rising(fmpq(origin.p, origin.q) + a, gap)), Rational(k)))
+                factors.append(power(rational(rising(fmpq(origin.p, origin.q) + a, gap)), fraction(k)))
             else:
-                factors += [(origin + j) ** k for j in range(a, b)]
-    left = [(Gamma.of(origin + shift), k) for shift, k in counts.items() if k]
-    return factors + [power(gamma, Rational(k)) for gamma, k in left], sum(isinstance(g, Gamma) for g, _ in left)
+                factors += [power(sum_of(origin, fraction(j)), fraction(k)) for j in range(a, b)]
+    left = [(Gamma.of(sum_of(origin, fraction(shift))), k) for shift, k in counts.items() if k]
+    return factors + [power(gamma, fraction(k)) for gamma, k in left], sum(isinstance(g, Gamma) for g, _ in left)
 
 
 def logarithm(whole: Product) -> Expr:
     """The logarithm of a positive product, term by term."""
     number = [] if whole.number is ONE else [Log.of(whole.number)]
-    terms = [k * Log.of(base) for base, k in whole.powers.items()]
-    return Add(*number, *terms, whole.exponent)
+    terms = [product(k, Log.of(base)) for base, k in whole.powers.items()]
+    return sum_of(*number, *terms, whole.exponent)

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from functools import cmp_to_key
 
-from sympy import Add, Expr, Mul, Symbol, pi
+from sympy import Expr, Mul, Symbol, pi
 
-from symbayes.algebra.facts import NOT_NEGATIVE, Facts
+from symbayes.algebra.facts import Facts
 from symbayes.algebra.product import product_of
-from symbayes.algebra.rational import Ring, TooLarge, atoms_of, coefficients, polynomial, univariate
+from symbayes.algebra.rational import TooLarge, atoms_of, coefficients, polynomial, ring_of, univariate
+from symbayes.algebra.signs import NOT_NEGATIVE
 from symbayes.algebra.simplify import simplify
 from symbayes.errors import Unsolved
-from symbayes.expressions.core import HALF, ONE, ZERO, is_infinite, power, symbols_in, value
+from symbayes.expressions.assembly import difference, negative, sum_of, sympy_order
+from symbayes.expressions.core import HALF, ONE, ZERO, is_infinite, power, quotient, symbols_in, value
 from symbayes.expressions.functions import ArcTan, Exp, Log, Phi, Probit, Tan
 from symbayes.expressions.held import Approximate
 from symbayes.numeric import balls
@@ -31,15 +33,15 @@ def roots(expr: Expr, x: Expr, facts: Facts, numerical: bool = False) -> list[Ex
     if found is None:
         return None
     span, simple = facts.range_of(x), dict.fromkeys(simplify(root, facts) for root in found)
-    return [root for root in simple if is_infinite(span.lo) or facts.sign(root - span.lo) != -1
-            if is_infinite(span.hi) or facts.sign(span.hi - root) != -1]  # fmt: skip
+    return [root for root in simple if is_infinite(span.lo) or facts.sign(difference(root, span.lo)) != -1
+            if is_infinite(span.hi) or facts.sign(difference(span.hi, root)) != -1]  # fmt: skip
 
 
 def _roots(expr: Expr, x: Expr, facts: Facts, numerical: bool) -> list[Expr] | None:
     if x not in symbols_in(expr):
         return []
     if found := coefficients(expr, x, 1):
-        return [-found[0] / found[1]] if found[1:] else []
+        return [quotient(negative(found[0]), found[1])] if found[1:] else []
     if (peeled := _peeled(expr, ZERO, x, facts, numerical)) is not None:
         return peeled
     holding = [atom for atom in atoms_of(expr) if x in symbols_in(atom)]
@@ -63,10 +65,10 @@ def _in_one_atom(expr: Expr, holding: list[Expr], x: Expr) -> tuple[Expr | None,
         return holding[0], value(expr, {holding[0]: _UNKNOWN})
     exponents = {atom: atom.args[0] if isinstance(atom, Exp) else atom.as_base_exp()[1] for atom in holding}
     same_kind = all(isinstance(atom, Exp) for atom in holding) or {atom.as_base_exp()[0] for atom in holding} == {x}
-    first = exponents[min(holding, key=cmp_to_key(Expr.compare))]
+    first = exponents[min(holding, key=sympy_order)]
     if not same_kind or not all((k / first).is_Rational for k in exponents.values()):
         return None, expr
-    unit = first * Add(*[(k / first) * Symbol(f"c{j}") for j, k in enumerate(exponents.values())]).primitive()[0]
+    unit = first * sum_of(*[(k / first) * Symbol(f"c{j}") for j, k in enumerate(exponents.values())]).primitive()[0]
     inner = Exp(unit) if x in symbols_in(unit) else power(x, unit)
     return inner, value(expr, {atom: _UNKNOWN ** (k / unit) for atom, k in exponents.items()})
 
@@ -100,7 +102,7 @@ def _peeled(expr: Expr, target: Expr, x: Expr, facts: Facts, numerical: bool) ->
 def _undone(expr: Expr, inner: Expr, target: Expr, facts: Facts) -> list[Expr] | None:
     """What the argument `inner` must be for expr to equal the target."""
     if expr.is_Add:
-        return [target - (expr - inner)]
+        return [difference(target, difference(expr, inner))]
     if expr.is_Mul:
         return [target / Mul(*[factor for factor in expr.args if factor != inner])]
     if isinstance(expr, Log):
@@ -132,7 +134,7 @@ def _of_fraction(expr: Expr, x: Expr, facts: Facts, numerical: bool) -> list[Exp
     if fraction := univariate(expr, x):
         factors = [polynomial(factor, x) for factor, _ in fraction[0].factor()[1]]
     else:
-        ring = Ring(expr)
+        ring = ring_of(expr)
         factors = [ring.expr(factor) for factor, _ in ring.fraction(expr)[0].factor()[1]]
     return _all_of([_of_irreducible(factor, x, facts, numerical) for factor in factors if x in symbols_in(factor)])
 
@@ -141,7 +143,7 @@ def _of_irreducible(factor: Expr, x: Expr, facts: Facts, numerical: bool) -> lis
     if (found := coefficients(factor, x)) is None:
         return None
     if len(found) == 2:
-        return [-found[0] / found[1]]
+        return [quotient(negative(found[0]), found[1])]
     if len(found) == 3:
         c, b, a = found
         sign = facts.sign(discriminant := simplify(b**2 - 4 * a * c, facts))

@@ -8,13 +8,15 @@ from typing import TypeVar
 
 from sympy import Add, Expr, Mul, Rational, pi
 
-from symbayes.algebra.facts import POSITIVE, Facts, above_zero
+from symbayes.algebra.facts import Facts, above_zero
 from symbayes.algebra.matrices import Matrix, acting, inner, inverted, minor
 from symbayes.algebra.product import Product, product_of
-from symbayes.algebra.rational import Ring, degree_in, expanded, is_zero, statistics
+from symbayes.algebra.rational import degree_in, expanded, is_zero, ring_of, statistics
+from symbayes.algebra.signs import POSITIVE
 from symbayes.algebra.simplify import simplest, simplify
 from symbayes.calculus.task import added
 from symbayes.errors import Unsolved
+from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import IntegralOf
 from symbayes.expressions.conditions import Delta, Less
 from symbayes.expressions.core import HALF, ONE, ZERO, power, symbols_in, value
@@ -69,7 +71,7 @@ def over_simplex(expr: Expr, xs: Sequence[Expr], facts: Facts, name: Expr | None
     """Dirichlet's integral: ∫ Π xᵢ^(aᵢ-1) over Σ xᵢ = r is r^(Σaᵢ-1) B(a₁, ..., aₖ), for aᵢ > 0."""
     constant, kernel = product_of(expr, facts).split(*xs)
     simplex = next((base for base in kernel.powers if isinstance(base, Delta)), None)
-    if simplex is None or not symbols_in(room := simplex.args[0] + Add(*xs)).isdisjoint(xs):
+    if simplex is None or not symbols_in(room := simplex.args[0] + sum_of(*xs)).isdisjoint(xs):
         raise Unsolved("the integrand is not a Dirichlet kernel")
     shapes = dirichlet_shapes(kernel, xs)
     if shapes is None:
@@ -82,7 +84,7 @@ def over_simplex(expr: Expr, xs: Sequence[Expr], facts: Facts, name: Expr | None
     integral = integral_over(kernel.without(simplex).expr(), xs, facts, [name] if name is not None else xs, simplex)
     conditions = _require(shapes, integral, facts)
     inside = facts.decide(Less(0, room))
-    closed = times(factor, raised(room, Add(*shapes) - 1), Beta(*shapes))
+    closed = times(factor, raised(room, sum_of(*shapes) - 1), Beta(*shapes))
     result = inside * simplify(value(closed), facts.assuming(inside, *conditions))
     lines = Line(times(inside, factor, integral), "collect"), Line(times(inside, closed), "dirichlet", {}, conditions)
     return Worked(result, (*lines, Line(result)))
@@ -120,7 +122,7 @@ def precision_of(exponent: Expr, xs: Sequence[Expr], facts: Facts) -> list[list[
 def gaussian(kernel: Product, xs: Sequence[Expr], facts: Facts) -> Gaussian | None:
     """The kernel with its square completed, if it is the exponential of a quadratic in the xs with a proper maximum."""
     found = statistics(kernel.exponent, *xs)
-    precision = precision_of(Add(*[c * term for term, c in found.items()]), xs, facts)
+    precision = precision_of(sum_of(*[c * term for term, c in found.items()]), xs, facts)
     if kernel.powers or not found.keys() <= {ONE, *xs, *[a * b for a in xs for b in xs]}:
         return None
     if not all(facts.positive(simplify(minor(precision, range(k + 1)), facts)) for k in range(len(xs))):
@@ -141,7 +143,7 @@ def over_normal_vector(expr: Expr, xs: Sequence[Expr], facts: Facts, name: Expr 
     terms = [] if polynomial is None else _monomials(polynomial, {x: k for k, x in enumerate(xs)})
     if normal is None or not terms or max(len(places) for _, places in terms) > 6:
         raise Unsolved("the integrand is not a normal kernel")
-    mean = simplify(Add(*[c * normal.moment(places) for c, places in terms]), facts)
+    mean = simplify(sum_of(*[c * normal.moment(places) for c, places in terms]), facts)
     result = simplify(constant.expr() * normal.mass() * mean, facts)
     return Worked(result, (Line(result, "normal-vector"),))
 
@@ -201,7 +203,7 @@ def matrix_kernel(whole: Product, matrix: Matrix, facts: Facts) -> MatrixKernel 
     p = kernel.powers.get(base, ZERO)
     flipped = value(kernel.exponent, {matrix[i][j]: inverse[i][j] for i in range(d) for j in range(d)})
     for is_inverse, exponent in ((False, kernel.exponent), (True, flipped)):
-        ring = Ring(exponent)
+        ring = ring_of(exponent)
         found = statistics(ring.quotient(*ring.fraction(exponent)), *xs)
         if found.keys() <= {ONE, *xs}:
             rates = [
@@ -230,7 +232,7 @@ def over_matrix(expr: Expr, matrix: Matrix, kept: Sequence[Expr], facts: Facts, 
         raise Unsolved("only moments up to the second are known for a Wishart")
     integral = integral_over(expr, list(place), facts, [name])
     conditions = _require([kernel.df - d + 1 - 2 * degree * kernel.inverse], integral, facts)
-    mean = Add(*[c * kernel.moment(entries) for c, entries in terms])
+    mean = sum_of(*[c * kernel.moment(entries) for c, entries in terms])
     density = Mul(*[kernel.diagonal_density(place[x][0], x) for x in kept])
     result = simplify(kernel.factor * kernel.mass() * mean * density, facts.assuming(*conditions))
     return Worked(result, (Line(result, "inverse-wishart" if kernel.inverse else "wishart", {}, conditions),))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Add, Expr, Mul
+from sympy import Expr, Mul
 
 from symbayes.algebra.derivative import derivative
 from symbayes.algebra.facts import Facts, Range
@@ -16,6 +16,7 @@ from symbayes.calculus import antiderivatives, integrals, sums
 from symbayes.calculus.pieces import Piece, split
 from symbayes.calculus.task import Task, added, binder
 from symbayes.errors import Unsolved
+from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.conditions import Abs, AtMost, Delta, Inequality, Mixture
 from symbayes.expressions.core import ONE, ZERO, parts, parts_of_kind, product, symbols_in, value
 from symbayes.expressions.held import times
@@ -49,9 +50,8 @@ def integrate(expr: Expr, x: Expr, span: Range, facts: Facts, *, depth: int = 0,
     outer = [facts.decide(f) for f in Mul.make_args(expr) if isinstance(f, Inequality) and x not in symbols_in(f)]
     if ZERO in outer:
         return Worked(ZERO, (Line(ZERO),))
-    pieces = [
-        replace(piece, guards=(*[guard for guard in outer if guard is not ONE], *piece.guards)) for piece in pieces
-    ]
+    if guards := [guard for guard in outer if guard is not ONE]:
+        pieces = [replace(piece, guards=(*guards, *piece.guards)) for piece in pieces]
     results = [_smooth(piece, x, span, depth, numerical) for piece in pieces]
     if len(results) == 1 and not pieces[0].guards and (pieces[0].lo, pieces[0].hi) != (span.lo, span.hi):
         first, *rest = results[0].lines
@@ -104,5 +104,5 @@ def _with_point_masses(expr: Expr, x: Expr, span: Range, facts: Facts, depth: in
             there = facts.assuming(*inside)
             slope = simplify(value(derivative(factor.args[0], x), {x: root}), there)
             terms.append(product(*inside, simplify(there.resolve(value(rest, {x: root}) / Abs.of(slope)), there)))
-    total = Add(*terms)
+    total = sum_of(*terms)
     return Worked(total, (Line(total, "point-mass"),))

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from sympy import Expr, Mul, pi
+from sympy import Expr, pi
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.product import Product
 from symbayes.algebra.rational import coefficients, is_zero, statistics
 from symbayes.algebra.simplify import simplify
-from symbayes.expressions.core import HALF, INFINITY, ONE, ZERO, is_infinite, power, symbols_in
+from symbayes.expressions.assembly import MINUS_ONE, difference, negative, sum_of
+from symbayes.expressions.core import HALF, INFINITY, ONE, TWO, ZERO, is_infinite, power, product, quotient, symbols_in
 from symbayes.expressions.functions import Beta, BetaCDF, Exp, Gamma, GammaCDF, GammaTail, Log, Phi, StudentCDF
 from symbayes.expressions.held import Minus, Over, Plus, Power, Times, minus, over, raised, root, times
 
@@ -50,7 +51,7 @@ def shape_of(kernel: Product, x: Expr, facts: Facts) -> Shape:
     shape, exponent, powers = Shape(), kernel.exponent, {}
     for base, k in kernel.powers.items():
         if x in symbols_in(k):
-            exponent += k * Log.of(base)
+            exponent = sum_of(exponent, product(k, Log.of(base)))
         else:
             powers[base] = k
     shape.statistics = statistics(exponent, x)
@@ -61,7 +62,8 @@ def shape_of(kernel: Product, x: Expr, facts: Facts) -> Shape:
         found = coefficients(base, x, 2) or []
         side = facts.sign(found[1]) if len(found) == 2 else None
         if side and (sign := facts.sign(base)) and (sign > 0 or k.is_Integer):
-            shape.linears.append(Linear(simplify(-found[0] / found[1], facts), side * sign, found[1] * side * sign, k))
+            zero = simplify(quotient(negative(found[0]), found[1]), facts)
+            shape.linears.append(Linear(zero, side * sign, found[1] if side == sign else negative(found[1]), k))
         elif len(found) == 3:
             shape.quadratics.append((found, k))
         else:
@@ -117,7 +119,7 @@ class Kernel:
 
 
 def same(a: Expr, b: Expr) -> bool:
-    return a == b or not (is_infinite(a) or is_infinite(b) or not is_zero(a - b))
+    return a == b or not (is_infinite(a) or is_infinite(b) or not is_zero(difference(a, b)))
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,7 @@ class BetaKernel(Kernel):
         return self.a == self.b
 
     def mass(self) -> Expr:
-        return times(raised(self.hi - self.lo, self.a + self.b - 1), Beta(self.a, self.b))
+        return times(raised(difference(self.hi, self.lo), sum_of(self.a, self.b, MINUS_ONE)), Beta(self.a, self.b))
 
     def parameters(self) -> dict[str, Expr]:
         return {"a": self.a, "b": self.b}
@@ -256,10 +258,10 @@ class NormalKernel(Kernel):
 
     def standard(self) -> Expr:
         square = Power(distance(self._coordinate(self.x), self.mean), 2)
-        return Exp(Minus(Over(square, times(2 * ONE, self.variance))))
+        return Exp(Minus(Over(square, times(TWO, self.variance))))
 
     def mass(self) -> Expr:
-        return root(times(2 * ONE, pi, self.variance))
+        return root(times(TWO, pi, self.variance))
 
     def parameters(self) -> dict[str, Expr]:
         return {"mean": self.mean, "var": self.variance}
@@ -281,7 +283,7 @@ class NormalKernel(Kernel):
 
 
 def distance(t: Expr, centre: Expr) -> Expr:
-    return Plus(t, -centre) if centre.is_Rational and centre < 0 else minus(t, centre)
+    return Plus(t, -centre) if centre.is_Rational and centre.p < 0 else minus(t, centre)
 
 
 class LogNormalKernel(NormalKernel):
@@ -340,30 +342,34 @@ def recognise(shape: Shape, x: Expr, lo: Expr, hi: Expr, facts: Facts) -> Kernel
     """The standard kernel of this shape whose range holds (lo, hi). Its requirements are still to be checked."""
     if shape.others:
         return None
-    scale = Mul(*[factor.scale for factor in shape.linears])
+    scale = product(*[factor.scale for factor in shape.linears])
     if shape.quadratics:
         lone = len(shape.quadratics) == 1 and not shape.linears and not shape.statistics
         return _student(shape, x, lo, hi, facts) if lone else None
     if not shape.statistics:
-        return _beta(shape, x, lo, hi, scale * Exp.of(shape.constant))
+        return _beta(shape, x, lo, hi, product(scale, Exp.of(shape.constant)))
     if shape.linears[1:]:
         return None
     factor = shape.linears[0] if shape.linears else None
     at_zero = factor is None or (factor.root == 0 and factor.side > 0)
     p = factor.exponent if factor else ZERO
-    if x**2 in shape.statistics and shape.statistics.keys() <= {x, x**2} and factor is None:
-        return _normal(NormalKernel, x, -INFINITY, shape.statistics[x**2], shape.statistics.get(x, ZERO), shape, facts)
+    if (square := power(x, TWO)) in shape.statistics and shape.statistics.keys() <= {x, square} and factor is None:
+        return _normal(
+            NormalKernel, x, -INFINITY, shape.statistics[square], shape.statistics.get(x, ZERO), shape, facts
+        )
     [(statistic, coefficient), *more] = shape.statistics.items()
     if more:
         return None
-    if statistic == Log(x) ** 2 and at_zero:
+    if statistic == power(Log(x), TWO) and at_zero:
         return _normal(LogNormalKernel, x, ZERO, coefficient, p + 1, shape, facts)
     if statistic == x:
         factor = factor or (Linear(hi, -1) if is_infinite(lo) else Linear(lo, 1))
         ends = (factor.root, INFINITY) if factor.side > 0 else (-INFINITY, factor.root)
-        scale *= Exp.of(shape.constant + coefficient * factor.root)
-        rate = simplify(-coefficient * factor.side, facts)
-        return None if is_infinite(factor.root) else GammaKernel(x, *ends, scale, p + 1, rate, ONE, factor.side > 0)
+        if is_infinite(factor.root):
+            return None
+        scale = product(scale, Exp.of(sum_of(shape.constant, product(coefficient, factor.root))))
+        rate = simplify(negative(coefficient) if factor.side > 0 else coefficient, facts)
+        return GammaKernel(x, *ends, scale, sum_of(p, ONE), rate, ONE, factor.side > 0)
     if statistic.is_Pow and statistic.base == x and at_zero and facts.at_most(ZERO, lo):
         k, scale = statistic.exp, scale * Exp.of(shape.constant)
         if x not in symbols_in(k) and (sign := facts.sign(k)):
@@ -387,7 +393,7 @@ def _beta(shape: Shape, x: Expr, lo: Expr, hi: Expr, scale: Expr) -> Kernel | No
     first, last = left[0] if left else Linear(lo, 1), right[0] if right else Linear(hi, -1)
     if is_infinite(first.root) or is_infinite(last.root):
         return None
-    return BetaKernel(x, first.root, last.root, scale, first.exponent + 1, last.exponent + 1)
+    return BetaKernel(x, first.root, last.root, scale, sum_of(first.exponent, ONE), sum_of(last.exponent, ONE))
 
 
 def _beyond(a: Expr, b: Expr) -> bool:
@@ -398,9 +404,10 @@ def _normal(
     kind: type[NormalKernel], x: Expr, lo: Expr, square: Expr, slope: Expr, shape: Shape, facts: Facts
 ) -> Kernel:
     """Complete the square: square · u² + slope · u = -(u - m)²/(2v) + m²/(2v)."""
-    variance, mean = simplify(-1 / (2 * square), facts), simplify(-slope / (2 * square), facts)
-    scale = Exp.of(simplify(shape.constant + mean * slope / 2, facts))
-    return kind(x, lo, INFINITY, Mul(scale, *[factor.scale for factor in shape.linears]), mean, variance)
+    variance = simplify(quotient(-HALF, square), facts)
+    mean = simplify(product(slope, variance), facts)
+    scale = Exp.of(simplify(sum_of(shape.constant, product(HALF, mean, slope)), facts))
+    return kind(x, lo, INFINITY, product(scale, *[factor.scale for factor in shape.linears]), mean, variance)
 
 
 def _student(shape: Shape, x: Expr, lo: Expr, hi: Expr, facts: Facts) -> Kernel | None:

@@ -9,14 +9,16 @@ from flint import arb
 from sympy import Add, Expr, Integer, Mul, Tuple
 
 from symbayes.algebra.derivative import derivative, log_derivative
-from symbayes.algebra.facts import NEGATIVE, POSITIVE, Facts, Range, above_zero
+from symbayes.algebra.facts import Facts, Range, above_zero
 from symbayes.algebra.product import Product, product_of
-from symbayes.algebra.rational import Ring, TooLarge, all_coefficients, coefficients, is_zero
+from symbayes.algebra.rational import TooLarge, all_coefficients, coefficients, is_zero, ring_of
+from symbayes.algebra.signs import NEGATIVE, POSITIVE
 from symbayes.algebra.simplify import logarithm, simplify
 from symbayes.algebra.solve import roots
 from symbayes.calculus.pieces import Piece, split
 from symbayes.calculus.series import ratio_of
 from symbayes.errors import Unsolved
+from symbayes.expressions.assembly import fraction, negative, sum_of
 from symbayes.expressions.binders import Binder, DerivativeOf, IntegralOf
 from symbayes.expressions.conditions import Less, compare
 from symbayes.expressions.core import (
@@ -27,6 +29,7 @@ from symbayes.expressions.core import (
     is_infinite,
     power,
     product,
+    quotient,
     symbols_in,
     value,
 )
@@ -107,7 +110,7 @@ class _Search:
             terms = Add.make_args(log_derivative(kernel.expr(), self.x))
         except Unsolved:
             return kernel, DerivativeOf(logarithm(kernel), self.x, 1)  # by differences
-        return kernel, Add(
+        return kernel, sum_of(
             *[term if holds(term, IntegralOf) else product_of(term, piece.facts).expr() for term in terms]
         )
 
@@ -134,18 +137,15 @@ class _Search:
                 for z in zeros
                 if facts.sign(simplify(value(derivative(_numerator(slope, facts), x), {x: z}), facts)) == -1
             ]
-        curvature = Add(*[product_of(term, facts).expr() for term in Add.make_args(derivative(slope, x))])
+        curvature = sum_of(*[product_of(term, facts).expr() for term in Add.make_args(derivative(slope, x))])
         concave = bool(zeros) and facts.signs(curvature) == NEGATIVE
         if not zeros or zeros[1:] or not (concave or self._falls_through(piece, slope, zeros[0], facts)):
             if numbers_only:
                 return None
             raise Unsolved("the stationary points have no closed form in these symbols")
         [peak] = zeros
-        inside = (
-            [Less(piece.lo, peak), Less(peak, piece.hi)]
-            if concave and not self._has_polynomial_slope(slope, facts)
-            else []
-        )
+        is_placed = not concave or (not numbers_only and self._has_polynomial_slope(slope, facts))
+        inside = [] if is_placed else [Less(piece.lo, peak), Less(peak, piece.hi)]
         conditions += self._assumable([facts.decide(each) for each in inside])
         equations = joined("iff", *_equations(slope, x), compare(x, "=", peak))
         self.steps.append(
@@ -190,7 +190,9 @@ class _Search:
         gaps = []
         for end, side in ((piece.lo, 1), (piece.hi, -1)):
             far = found[-1] * (1 if end is INFINITY else (-1) ** (len(found) - 1))
-            there = far if is_infinite(end) else Add(*[product(c, power(end, Integer(j))) for j, c in enumerate(found)])
+            there = (
+                far if is_infinite(end) else sum_of(*[product(c, power(end, Integer(j))) for j, c in enumerate(found)])
+            )
             unsure = [
                 b ** (k % 2)
                 for b, k in product_of(side * there, piece.facts).powers.items()
@@ -380,11 +382,11 @@ def _ties(a: arb, b: arb) -> bool:
 def _numerator(slope: Expr, facts: Facts) -> Expr | None:
     """A polynomial with the sign of the slope."""
     try:
-        ring = Ring(slope)
+        ring = ring_of(slope)
         top, bottom = map(ring.expr, ring.fraction(slope))
     except TooLarge:
         return None
-    return top * sign if (sign := facts.sign(bottom)) else None
+    return product(fraction(sign), top) if (sign := facts.sign(bottom)) else None
 
 
 def _equations(slope: Expr, x: Expr) -> list[Expr]:
@@ -392,12 +394,12 @@ def _equations(slope: Expr, x: Expr) -> list[Expr]:
     equations = [compare(slope, "=", 0)]
     if slope.is_Add and len(slope.args) == 2:
         first, second = sorted(slope.args, key=lambda term: term.as_coeff_Mul()[0].p < 0)
-        (a, b), (c, d) = (_as_fraction(term, x) for term in (first, -second))
+        (a, b), (c, d) = (_as_fraction(term, x) for term in (first, negative(second)))
         if b is not ONE or d is not ONE:
             equations.append(compare(times(a, d), "=", times(c, b)))
     return equations
 
 
 def _as_fraction(term: Expr, x: Expr) -> tuple[Expr, Expr]:
-    below = [f for f in Mul.make_args(term) if f.is_Pow and f.exp.is_Integer and f.exp < 0 and x in symbols_in(f)]
-    return term / Mul(*below), 1 / Mul(*below)
+    below = [f for f in Mul.make_args(term) if f.is_Pow and f.exp.is_Integer and f.exp.p < 0 and x in symbols_in(f)]
+    return quotient(term, product(*below)), quotient(ONE, product(*below))

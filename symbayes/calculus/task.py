@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
-from sympy import Add, Expr, Rational, Symbol
+from sympy import Expr, Rational, Symbol
 
-from symbayes.algebra.facts import POSITIVE, Facts, Range, above_zero
+from symbayes.algebra.facts import Facts, Range, above_zero
 from symbayes.algebra.product import Product
+from symbayes.algebra.signs import POSITIVE
 from symbayes.algebra.simplify import simplify
 from symbayes.calculus.kernels import Shape, same, shape_of
 from symbayes.errors import Unsolved
+from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import Binder, IntegralOf, SumOf
 from symbayes.expressions.conditions import Delta, Mixture
 from symbayes.expressions.core import (
@@ -25,6 +27,7 @@ from symbayes.expressions.core import (
     parts,
     parts_of_kind,
     product,
+    replaced,
     symbols_in,
     value,
 )
@@ -105,8 +108,7 @@ class Task:
         """The result, from lines that work out the kernel's integral: each gets the constant, and the last is
         simplified.
         """
-        worked = Worked(ZERO, lines)
-        facts = self.facts.assuming(*worked.conditions)
+        facts = self.facts.assuming(*Worked(ZERO, lines).conditions)
         last = lines[-1].shown
         shown = [*lines, *([Line(factorials)] if (factorials := _in_factorials(last)) != last else [])]
         framed = Worked(ZERO, tuple(shown)).inside(lambda line: times(self.constant, line))
@@ -114,9 +116,9 @@ class Task:
         if (elementary := written_out(result)) is not result:
             result = simplify(elementary, facts)
         cancelled = (
-            len(parts_of_kind(framed[-1].shown, Beta, Gamma)) > 1
-            and result is not ONE
+            result is not ONE
             and not holds(result, Beta, Gamma)
+            and len(parts_of_kind(framed[-1].shown, Beta, Gamma)) > 1
         )
         return Worked(result, (*framed, Line(result, "gamma-recursion" if cancelled else "")))
 
@@ -157,7 +159,7 @@ class Task:
 
     def term_by_term(self, terms: Sequence[Expr], reason: str, positive: bool = False) -> Worked:
         """Linearity. Terms of both signs may diverge where their sum does not, so their divergence proves nothing."""
-        results = [self.again(self.constant * term, decisive=positive) for term in terms]
+        results = [self.again(product(self.constant, term), decisive=positive) for term in terms]
         return added(results, self.facts, reason)
 
 
@@ -168,7 +170,9 @@ def added(results: Sequence[Worked], facts: Facts, reason: str) -> Worked:
     facts = facts.assuming(*conditions)
     values = [result.value for result in results]
     varying = any(symbols_in(each) - facts.given for each in values)
-    total = Mixture.of(*values) if varying and holds(Add(*values), *_KEPT_APART) else simplify(Add(*values), facts)
+    total = (
+        Mixture.of(*values) if varying and holds(sum_of(*values), *_KEPT_APART) else simplify(sum_of(*values), facts)
+    )
     if len(results) > _TERMS_SHOWN:
         return Worked(total, (Line(total, "many-terms", {"count": len(results)}, conditions),))
     substeps = tuple(s for r in results if r.lines for s in Chain(r.lines[0].shown, facts).through(r.lines[1:]).steps)
@@ -195,20 +199,21 @@ def _in_factorials(shown: Expr) -> Expr:
     """B(8, 6) as 7! 5! / 13!, and Γ(5) as 4!, while they are small enough to work by hand."""
 
     def factorial(z: Expr) -> Expr:
-        return Factorial(z - 1)
+        return Factorial(z.p - 1)
 
     small = [
         node
         for node in parts_of_kind(shown, Beta, Gamma)
-        if all(a.is_Integer for a in node.args) and 2 < Add(*node.args) < 30
+        if all(a.is_Integer for a in node.args) and 2 < sum_of(*node.args).p < 30
     ]
-    return shown.xreplace(
+    return replaced(
+        shown,
         {
-            node: Over(Times(*map(factorial, node.args)), factorial(Add(*node.args)))
+            node: Over(Times(*map(factorial, node.args)), factorial(sum_of(*node.args)))
             if isinstance(node, Beta)
             else factorial(*node.args)
             for node in small
-        }
+        },
     )
 
 

@@ -5,16 +5,23 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from sympy import Add, Expr, Integer, Mul, Rational
+from sympy import Add, Expr, Mul, Rational
 
 from symbayes.algebra.rational import degree_in
+from symbayes.expressions.assembly import fraction, negative, remembered, sum_of, terms_of
 from symbayes.expressions.binders import Binder
 from symbayes.expressions.conditions import Cases, Delta, Mixture
-from symbayes.expressions.core import HALF, ONE, Indicator, Raised, holds, parts, symbols_in
+from symbayes.expressions.core import HALF, ONE, Indicator, Node, Raised, holds, parts, product, symbols_in
 from symbayes.expressions.functions import Choose, Exp, Function, GammaRatio, Log, Probability
 from symbayes.expressions.held import Minus, Over, Plus, Power, Times, raised, times
 
+Order = tuple[bool, list[tuple[int, str]]]
+_MINUS_HALF = -HALF
 _LATE: list[tuple[type, ...]] = [(Exp,), (Log, Probability), (Mixture, Binder), (Cases, Delta), (Indicator,)]
+
+
+def _lateness(base: Expr) -> int:
+    return next((k for k, kinds in enumerate(_LATE, 1) if isinstance(base, kinds)), 0) if isinstance(base, Node) else 0
 
 
 def is_negative(term: Expr) -> bool:
@@ -25,32 +32,36 @@ def is_negative(term: Expr) -> bool:
 
 def without_minus(term: Expr) -> Expr | None:
     """What follows the sign, where a term is best written with a minus in front: (-1) x is -x, and (-4)/m is -4/m."""
+    if term.is_Symbol:
+        return None
     if isinstance(term, Minus):
         return term.args[0]
-    if isinstance(term, Times | Over) and (first := without_minus(term.args[0])) is not None:
+    if isinstance(term, (Times, Over)) and (first := without_minus(term.args[0])) is not None:
         rest = term.args[1:]
         return Over(first, *rest) if isinstance(term, Over) else times(first, *rest, kind=type(term))
     if term.is_Add and all(map(is_negative, term.args)):
-        return -term
-    return -term if is_negative(term) else None
+        return negative(term)
+    return negative(term) if is_negative(term) else None
 
 
 @dataclass(frozen=True)
 class Arrangement:
     rank: Mapping[Expr, int] = field(default_factory=dict)  # the order in which the model brings its symbols in
     given: frozenset[Expr] = frozenset()
+    _orders: dict[frozenset[Expr], Order] = field(default_factory=dict)
 
-    def _order(self, expr: Expr) -> tuple[int, list[tuple[int, str]]]:
+    def _order(self, expr: Expr) -> Order:
         """Random variables before given symbols, and each kind as the model declares them."""
-        symbols = symbols_in(expr)
-        places = sorted((self.rank.get(symbol, len(self.rank)), symbol.name) for symbol in symbols)
-        return symbols <= self.given, places
+        if (symbols := symbols_in(expr)) not in self._orders:
+            places = sorted([(self.rank.get(symbol, len(self.rank)), symbol.name) for symbol in symbols])
+            self._orders[symbols] = symbols <= self.given, places
+        return self._orders[symbols]
 
     def sum(self, total: Expr) -> Expr:
         terms, symbols = list(total.args), symbols_in(total)
-        [q, *others] = {term.as_coeff_Mul(rational=True)[0].q for term in terms}
+        [q, *others] = {c.q for _, c in terms_of(total)}
         if q > 1 and not others and len(terms) <= 3 and all(map(_is_simple, terms)):
-            return Over(self.sum(Add(*[q * term for term in terms])), q)
+            return Over(self.sum(sum_of(*[product(fraction(q), term) for term in terms])), q)
         variables = symbols - self.given or symbols
         degrees = [degree_in(term, x) for x in variables for term in terms] if len(variables) == 1 else [None]
         if None not in degrees and len(set(degrees)) > 2:  # a polynomial goes by its powers, from a positive end
@@ -58,7 +69,7 @@ class Arrangement:
             terms = terms[::-1] if is_negative(terms[0]) and not is_negative(terms[-1]) else terms
         else:
             terms.sort(key=self._turn)
-        return Plus(*[Minus(-term) if is_negative(term) else term for term in terms])
+        return Plus(*[Minus(negative(term)) if is_negative(term) else term for term in terms])
 
     def _turn(self, term: Expr) -> tuple[object, ...]:
         """Positive terms first, and numbers last. log θ comes before log(1 - θ)."""
@@ -68,7 +79,7 @@ class Arrangement:
 
     def _place(self, factor: Expr) -> tuple[object, ...]:
         base = factor.args[0] if factor.is_Pow or isinstance(factor, Raised | Power) else factor
-        late = next((k for k, kinds in enumerate(_LATE, 1) if isinstance(base, kinds)), 0)
+        late = _lateness(base)
         symbols = symbols_in(factor)
         stage = 2 if late > 2 or symbols - self.given else 1 if symbols and not isinstance(base, Choose) else 0
         return stage, late, not base.is_Rational, not isinstance(base, GammaRatio), base.is_Add, self._order(base)[1]
@@ -79,22 +90,20 @@ class Arrangement:
         if factors[0].is_Rational:
             number = factors.pop(0)
         if number.p < 0:
-            return Minus(self.product(-expr) if (-expr).is_Mul else -expr)
+            return Minus(self.product(size) if (size := negative(expr)).is_Mul else size)
         exponents = frozenset().union(*[symbols_in(f) for f in factors if isinstance(f, Exp)]) - self.given
         above: list[Expr] = []
         below: list[Expr] = []
         after: list[Expr] = []
-        for factor in sorted(factors, key=self._place):
+        for factor in sorted(factors, key=self._place) if factors[1:] else factors:
             base, k = factor.args if factor.is_Pow or isinstance(factor, Raised) else (factor, ONE)
             in_kernel = base in exponents or (
-                base.is_Symbol and base not in self.given and not k.is_Integer and k != -HALF
+                base.is_Symbol and base not in self.given and not k.is_Integer and k != _MINUS_HALF
             )
             if all(map(is_negative, Add.make_args(k))) and not in_kernel:
-                below.append(raised(base, -k))
+                below.append(raised(base, negative(k)))
             else:
-                (after if self._place(factor)[1] in (1, 3, 4, 5) and symbols_in(factor) else above).append(
-                    raised(base, k)
-                )
+                (after if _lateness(base) in (1, 3, 4, 5) and symbols_in(factor) else above).append(raised(base, k))
         surds = [f for f in above if _is_root(f) and f.args[0].is_Integer and number.q % f.args[0].p == 0]
         if surds and (surds[0].args[0] > 10 or any(map(_is_root, below))):  # SymPy's √2/(2√π) is 1/√(2π)
             above.remove(surds[0])
@@ -109,7 +118,7 @@ class Arrangement:
             above.append(after.pop(0))
         if constant_below and _is_long(varying := [factor for factor in above if symbols_in(factor) - self.given]):
             above, after = [factor for factor in above if factor not in varying], varying + after
-        return times(Over(times(Integer(number.p), *above), times(Integer(number.q), *below)), *after)
+        return times(Over(times(fraction(number.p), *above), times(fraction(number.q), *below)), *after)
 
 
 def _is_simple(term: Expr) -> bool:
@@ -118,6 +127,7 @@ def _is_simple(term: Expr) -> bool:
     return not below and not (symbols_in(term) and holds(term, Function))
 
 
+@remembered
 def _size(term: Expr) -> int:
     return sum(part.is_Add for factor in Mul.make_args(term) if not factor.is_Add for part in parts(factor))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Iterable
+from dataclasses import replace
 
 from symbayes.document.blocks import Equations, Picture, Runs, Statements, Tabular
 from symbayes.document.figure import SAMPLES, Figure, figure_of
@@ -18,12 +19,12 @@ class _LatexForMathml(Latex):
     """Words arrive in the page as they were typed, and not as TeX would spell them."""
 
     def word(self, text: str) -> Box:
-        return super().word(text)._replace(text=f"\\text{{{hidden(terminal_text(text))}}}")
+        return replace(super().word(text), text=f"\\text{{{hidden(terminal_text(text))}}}")
 
     def name(self, name: str) -> Box:
         box = super().name(name)
         is_word = name not in self.notation and box.text.startswith("\\textit")
-        return box._replace(text=f"\\textit{{{hidden(name)}}}") if is_word else box
+        return replace(box, text=f"\\textit{{{hidden(name)}}}") if is_word else box
 
 
 class HtmlWriter(TextWriter):

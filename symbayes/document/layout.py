@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 
 from sympy import Expr
 
 from symbayes.document import decimals
 from symbayes.document.blocks import Equations, Row, Runs
-from symbayes.document.printer import Printer, Rounded
+from symbayes.document.printer import TERMS_IN_THE_WORKING, Printer, Rounded
 from symbayes.document.styles import Box, Level, row
 from symbayes.expressions.core import Leaf, holds, is_infinite, parts_of_kind, symbols_in
 from symbayes.expressions.functions import Phi
@@ -16,8 +17,8 @@ from symbayes.expressions.held import Approximate
 from symbayes.expressions.notation import Enclosed, Joined, Listing, Notation
 from symbayes.inference.outcomes import entries
 
+_WIDTH = attrgetter("width")
 _HOPELESS = 4  # times the width of the page: such a step is left out, and its neighbours still follow from each other
-_TERMS_IN_THE_WORKING = 10
 
 
 @dataclass
@@ -31,7 +32,7 @@ class Line:
 
     @property
     def width(self) -> float:
-        return sum(box.width for box in self.boxes)
+        return float(sum(map(_WIDTH, self.boxes)))
 
 
 @dataclass
@@ -55,7 +56,7 @@ def laid_out(chain: Equations, printer: Printer, width: float) -> Chain:
     if chain.boxed or (any(link.boxed for link in chain.rows[-1:]) and symbols_in(chain.rows[-1].right)):
         result = _in_lines(chain, printer, width)
     else:
-        with printer.setting(most_terms=_TERMS_IN_THE_WORKING):
+        with printer.setting(most_terms=TERMS_IN_THE_WORKING):
             result = _in_lines(chain, printer, width)
     if chain.stop and printer.style.stacks:
         last = result.lines[-1].boxes

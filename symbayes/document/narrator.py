@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from sympy import Expr
 
@@ -49,12 +49,15 @@ class Narrator:
         """The blocks so far, which leaves none."""
         self.add()
         blocks, self.blocks = self.blocks, []
-        return tuple(replace(block, stop=".") if isinstance(block, Equations) else block for block in blocks)
+        return tuple(
+            Equations(block.left, block.rows, block.boxed, ".") if isinstance(block, Equations) else block
+            for block in blocks
+        )
 
     def say(self, table: str, step: Step) -> Runs:
-        key = step.reason
-        while key and not any(self.prose.has(each, key) for each in ("before", "note", "after", "detail")):
-            key = key.rpartition("-")[0]  # "beta-each" falls back on "beta"
+        key = self.prose.key_for(step.reason)
+        if not self.prose.has(table, key):
+            return ()
         return self.prose.say(table, key, {"left": step.left, "right": step.right, **step.details})
 
     def provided(self, conditions: Iterable[Expr]) -> None:
@@ -67,8 +70,13 @@ class Narrator:
             return self._answer(step)
         before, after = self.say("before", step), self.say("after", step)
         if step.claim in _LINKS and step.right is not None and not ("shown" in details or "hidden" in details):
-            row = Row(_LINKS[step.claim], step.right, self.say("note", step), details.get("range"))
-            row = replace(row, number=step.right) if details.get("decimal") else row
+            row = Row(
+                _LINKS[step.claim],
+                step.right,
+                self.say("note", step),
+                details.get("range"),
+                number=step.right if details.get("decimal") else None,
+            )
             if (step.left == self._last or self._is_open(step.left)) and not (before and not row.note):
                 self._extend(row)
             else:
@@ -115,7 +123,7 @@ class Narrator:
     def _extend(self, row: Row) -> None:
         chain = self.blocks[-1]
         assert isinstance(chain, Equations)
-        self.blocks[-1] = replace(chain, rows=(*chain.rows, row))
+        self.blocks[-1] = Equations(chain.left, (*chain.rows, row), chain.boxed)
 
     def _answer(self, step: Step) -> None:
         assert isinstance(step.left, Named)

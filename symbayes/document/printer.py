@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any, TypeVar
 
 import sympy
 from flint import arb
@@ -15,12 +16,13 @@ from symbayes.document import decimals
 from symbayes.document.arrangement import Arrangement, is_negative, without_minus
 from symbayes.document.styles import Box, Latex, Level, Unicode, row
 from symbayes.expressions import binders, conditions, core, functions, held, notation
+from symbayes.expressions.assembly import negative
 from symbayes.expressions.core import HALF, INFINITY, ONE, digits_of, is_infinite, symbols_in
 from symbayes.model.records import Model
 from symbayes.syntax.tokens import GREEK
 
 LONGEST_FRACTION = 20  # digits above or below the bar; a longer one is shown as a decimal
-_TERMS_IN_AN_ANSWER = 60
+_TERMS_IN_AN_ANSWER, TERMS_IN_THE_WORKING = 60, 10
 _CONDITIONS = (conditions.Comparison, conditions.Both, conditions.Either, conditions.Not)
 _NAME = re.compile(r"(next )?([^\d_\[]+?)(bar|hat)?(\d*)((?:_\w+)*)(?:\[(.*)\])?")
 _VARIANCES = ("sigma", "tau", "s")
@@ -66,6 +68,7 @@ class Stated(notation.Notation):
     """Show an indicator as the condition that it stands for."""
 
 
+Chosen = TypeVar("Chosen")
 Method = Callable[["Printer", Any], Box]
 _METHODS: dict[type, Method] = {}
 
@@ -76,6 +79,24 @@ def prints(*kinds: type) -> Callable[[Method], Method]:
         return method
 
     return register
+
+
+@cache
+def _method_for(kind: Any) -> Method:
+    return next(_METHODS[base] for base in kind.__mro__ if base in _METHODS)
+
+
+class _Setting:
+    """Changes to some attributes, for the length of a `with`."""
+
+    def __init__(self, attributes: dict[str, object], changes: dict[str, object]) -> None:
+        self.attributes, self.changes = attributes, changes
+
+    def __enter__(self, *_: object) -> None:
+        for name, new in self.changes.items():
+            self.changes[name], self.attributes[name] = self.attributes[name], new
+
+    __exit__ = __enter__  # the same exchange undoes it
 
 
 class Printer:
@@ -91,31 +112,34 @@ class Printer:
         self.approximate = False  # set whenever a rounded number is printed, so that the line gets ≈
         self.most_terms = _TERMS_IN_AN_ANSWER
         self.filled: dict[Expr, Box] = {}  # what is shown in place of a symbol
-        self._boxes: dict[tuple[Expr, bool, bool, int], Box] = {}
+        self._boxes: dict[Hashable, Box] = {}
+        self._held: dict[Expr, Expr] = {}
+        self._choices = 0  # how often the settings above have made a difference
 
-    @contextmanager
-    def setting(self, **changes: object) -> Iterator[None]:
-        before = {name: getattr(self, name) for name in changes}
-        vars(self).update(changes)
-        try:
-            yield
-        finally:
-            vars(self).update(before)
+    def setting(self, **changes: object) -> _Setting:
+        return _Setting(vars(self), changes)
+
+    def chosen(self, setting: Chosen) -> Chosen:
+        """Read a setting, so that the box in hand is kept only for these settings."""
+        self._choices += 1
+        return setting
 
     def box(self, expr: Expr) -> Box:
-        key = (expr, self.small, self.decimals, self.most_terms)
-        if not self.filled and (box := self._boxes.get(key)):
+        if self.filled:
+            return _method_for(expr.__class__)(self, expr)
+        if box := self._boxes.get(expr):
             return box
-        kind, approximate, self.approximate = type(expr), self.approximate, False
-        if kind not in _METHODS:
-            _METHODS[kind] = next(_METHODS[base] for base in kind.__mro__ if base in _METHODS)
-        box = _METHODS[kind](self, expr)
-        if not (self.filled or self.approximate):
-            self._boxes[key] = box
+        key = (expr, self.small, self.decimals, self.most_terms)
+        if box := self._boxes.get(key):
+            return self.chosen(box)
+        choices, approximate, self.approximate = self._choices, self.approximate, False
+        box = _method_for(expr.__class__)(self, expr)
+        if not self.approximate:
+            self._boxes[expr if self._choices == choices else key] = box
         self.approximate |= approximate
         return box
 
-    def operand(self, expr: Expr, level: Level = Level.LIST) -> Box:
+    def operand(self, expr: Expr, level: int = Level.LIST) -> Box:
         """The expression as a number, in brackets if it holds less tightly than the level."""
         box = self.flag(self.box(expr)) if isinstance(expr, _CONDITIONS) else self.box(expr)
         return box if box.level >= level else self.style.bracket(box)
@@ -127,7 +151,8 @@ class Printer:
         return box
 
     def abridged(self, items: Sequence[Expr]) -> list[Expr]:
-        return list(items) if len(items) <= self.most_terms else [*items[:3], notation.ELLIPSIS, items[-1]]
+        fits = len(items) <= TERMS_IN_THE_WORKING or len(items) <= self.chosen(self.most_terms)
+        return list(items) if fits else [*items[:3], notation.ELLIPSIS, items[-1]]
 
     def flag(self, condition: Box) -> Box:
         return row(self.style.sign("indicator"), self.style.bracket(condition, "[]"))
@@ -161,7 +186,9 @@ class Printer:
         return row(self.style.sign("negative"), box, level=Level.SUM)
 
     def fraction(self, top: Box, bottom: Box) -> Box:
-        return Unicode.fraction(self.style, top, bottom) if self.small else self.style.fraction(top, bottom)
+        return (
+            Unicode.fraction(self.style, top, bottom) if self.chosen(self.small) else self.style.fraction(top, bottom)
+        )
 
     def decimal(self, digits: str, exponent: int = 0) -> Box:
         box = self.style.digits(digits.lstrip("-"))
@@ -176,9 +203,11 @@ class Printer:
 
     def held(self, expr: Expr) -> Expr:
         """SymPy's sums and products, put in order."""
-        if expr.is_Add:
-            return self.arrangement.sum(expr)
-        return self.arrangement.product(expr) if expr.is_Mul or expr.is_Pow or isinstance(expr, core.Raised) else expr
+        if not (expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, core.Raised)):
+            return expr
+        if (found := self._held.get(expr)) is None:
+            found = self._held[expr] = (self.arrangement.sum if expr.is_Add else self.arrangement.product)(expr)
+        return found
 
     def pieces(self, expr: Expr) -> list[tuple[str, Box]]:
         """The parts between which a long formula may break, each with the sign before it."""
@@ -232,18 +261,20 @@ class Printer:
             )
         return "tight" if bare_number and (box.text[0] in "(√" or box.text[0] in GREEK.values()) else "thin"
 
-    def chained(self, pieces: Sequence[tuple[str, Box]], level: Level) -> Box:
+    def chained(self, pieces: Sequence[tuple[str, Box]], level: int) -> Box:
         boxes = [each for sign, box in pieces[1:] for each in (self.style.sign(sign), box)]
         return row(pieces[0][1], *boxes, level=level) if boxes else pieces[0][1]
 
 
 @prints(sympy.Rational)
 def _number(p: Printer, number: Expr) -> Box:
+    if number.q == 1 and 0 <= number.p < 10**LONGEST_FRACTION:
+        return p.style.digits(str(number.p))
     if digits_of(number) > LONGEST_FRACTION:
         return p.rounded(number, 6)
     if number.q == 1:
         return p.decimal(str(number.p))
-    if p.decimals and (digits := decimals.terminating(number, 7)):
+    if p.chosen(p.decimals) and (digits := decimals.terminating(number, 7)):
         return p.decimal(digits)
     box = p.fraction(p.style.digits(str(abs(number.p))), p.style.digits(str(number.q)))
     return p.negated(box) if number.p < 0 else box
@@ -295,8 +326,8 @@ def _symbol(p: Printer, symbol: Expr) -> Box:
 
 def _named(p: Printer, name: str) -> Box:
     """mu0 is μ₀, sigma2 is σ², xbar is x̄, and a fresh draw of x has a tilde."""
-    style, match = p.style, _NAME.fullmatch(name)
-    if match is None:
+    style = p.style
+    if len(name) == 1 or name in GREEK or not (match := _NAME.fullmatch(name)):
         return style.name(name)
     fresh, base, accent, number, suffixes, index = match.groups()
     short = len(base) == 1 or base in GREEK
@@ -332,11 +363,11 @@ def _arithmetic(p: Printer, expr: Expr) -> Box:
     if expr.is_Mul and expr.args[0].is_Rational and expr.args[0].q > 1 and expr.args[0].p > 0:
         long = digits_of(expr.args[0]) > LONGEST_FRACTION
         if long or (
-            p.decimals
+            p.chosen(p.decimals)
             and decimals.terminating(expr.args[0], 5)
             and not any(f.is_Pow and is_negative(f.exp) for f in expr.args)
         ):
-            return p.box(held.Times(expr.args[0], sympy.Mul(*expr.args[1:])))
+            return p.box(held.Times(expr.args[0], core.product(*expr.args[1:])))
     return p.box(p.held(expr))
 
 
@@ -377,7 +408,7 @@ def _power(p: Printer, node: Expr) -> Box:
     base, exponent = node.args
     if exponent is HALF:
         return p.style.root(p.operand(base))
-    if p.decimals and exponent.is_Rational and exponent.q == 2 and abs(exponent.p) < 10:
+    if exponent.is_Rational and exponent.q == 2 and abs(exponent.p) < 10:
         with p.setting(decimals=False):
             above = p.script(exponent)
     else:
@@ -400,7 +431,7 @@ def _elementary(p: Printer, node: Expr) -> Box:
     head, inner = p.style.operator(_OPERATORS[type(node)]), p.operand(node.args[0])
     if p.style.stacks and node.args[0].is_Atom and inner.level >= Level.FRACTION:
         return row(head, inner, level=Level.OPEN)
-    return p.call(head, inner)._replace(level=Level.POWER)
+    return row(p.call(head, inner), level=Level.POWER)
 
 
 @prints(*_FUNCTIONS)
@@ -511,9 +542,9 @@ def _filled_in(p: Printer, node: Expr) -> Box:
 def _big(p: Printer, sign: str, below: Box | None, above: Box | None, *rest: Box) -> Box:
     head = p.style.scripts(p.style.sign(sign), below, above) if below else p.style.sign(sign)
     if sign != "integral" and p.style.stacks:  # the limits stand over and under the sign
-        head = head._replace(width=max(1.6, head.width - 1.4))
+        head = replace(head, width=max(1.6, head.width - 1.4))
     level = Level.PRODUCT if sign == "integral" else Level.OPEN
-    return row(head._replace(tall=True), Box(" ", 0.2 if p.style.stacks else 1), *rest, level=level)
+    return row(replace(head, tall=True), Box(" ", 0.2 if p.style.stacks else 1), *rest, level=level)
 
 
 def _differential(p: Printer, x: Expr) -> Box:
@@ -547,20 +578,22 @@ def _over_all(p: Printer, node: Expr) -> Box:
 def _over_sample(p: Printer, node: Any) -> Box:
     x, sample, i = node.bound, node.args[2], p.style.name("i")
     size = sympy.Integer(sum(count for *_, count in sample.content)) if isinstance(sample, binders.Sample) else sample
-    mean = binders.SampleSum(x, x, sample) / size
+    mean = core.quotient(binders.SampleSum(x, x, sample), size)
     with p.setting(filled={**p.filled, x: p.style.scripts(_named(p, x.name), i)}):
-        body = p.operand(node.body.xreplace({mean: notation.Bar(x), -mean: -notation.Bar(x)}), Level.OPEN)
+        body = p.operand(
+            core.replaced(node.body, {mean: notation.Bar(x), negative(mean): negative(notation.Bar(x))}), Level.OPEN
+        )
     if isinstance(node, binders.SampleMax):
         return row(p.style.scripts(p.style.operator(node.word), i), Box(" ", 0.2), body, level=Level.OPEN)
     sign = "product" if isinstance(node, binders.SampleProduct) else "sum"
-    if p.small or not p.style.stacks:
-        return _big(p, sign, None, None, body)._replace(tall=False)
+    if p.chosen(p.small) or not p.style.stacks:
+        return replace(_big(p, sign, None, None, body), tall=False)
     return _big(p, sign, row(i, Box("=1", 1.3)), p.script(size), body)
 
 
 @prints(binders.Bracket)
 def _between_limits(p: Printer, node: Any) -> Box:
-    inner = p.operand(node.body)._replace(tall=True)
+    inner = replace(p.operand(node.body), tall=True)
     return p.style.scripts(p.style.bracket(inner, "[]"), *map(p.script, node.args[2:]))
 
 

@@ -6,10 +6,10 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sympy import Expr
 
@@ -31,25 +31,36 @@ class Prose:
     def has(self, table: str, key: str) -> bool:
         return key in self.tables[table]
 
+    @cached_property
+    def _reasons(self) -> set[str]:
+        return {"", *[key for table in ("before", "note", "after", "detail") for key in self.tables[table]]}
+
+    def key_for(self, reason: str) -> str:
+        """A reason such as beta-each falls back on beta."""
+        return reason if reason in self._reasons else self.key_for(reason.rpartition("-")[0])
+
     def word(self, key: str) -> str:
         return self.tables["words"].get(key, key)
 
     def say(self, table: str, key: str, details: Mapping[str, Any] | None = None) -> Runs:
         """The entry with its {slots} filled; nothing, if the table has no such entry."""
-        text, slots, runs, done = self.tables[table].get(key, ""), details or {}, [], 0
-        for match in _SLOT.finditer(text):
-            typed, name, form = match.groups()
-            for wanted in re.findall(r"\{(\w+)", match[0]):
+        slots, runs = details or {}, list[str | Expr]()
+        for piece in _pieces(self.tables[table].get(key, "")):
+            if isinstance(piece, str):
+                runs.append(piece)
+                continue
+            for wanted in piece.names:
                 if wanted not in slots:
                     raise ProblemError(
                         f"The wording of {table}.{key} uses {{{wanted}}}. It has {', '.join(slots) or 'no slots'}."
                     )
-            runs += [
-                text[done : match.start()],
-                *([_formula(typed, slots)] if typed else self._filled(slots[name], form)),
-            ]
-            done = match.end()
-        return tuple(run for run in [*runs, text[done:]] if not isinstance(run, str) or run)
+            if piece.formula:
+                runs.append(formula(piece.formula, {f"slot_{name}": slots[name] for name in piece.names}))
+            else:
+                runs += [
+                    run for run in self._filled(slots[piece.names[0]], piece.form) if not isinstance(run, str) or run
+                ]
+        return tuple(runs)
 
     def _filled(self, content: Any, form: str | None) -> list[str | Expr]:
         if isinstance(content, list | tuple):
@@ -66,12 +77,21 @@ class Prose:
         return tuple(run for item, joint in zip(items, joints, strict=True) for run in (*item, joint))
 
 
-def _formula(typed: str, slots: Mapping[str, Any]) -> Expr:
-    """Mathematics in the model language, whose slots hold expressions."""
-    return formula(
-        re.sub(r"\{(\w+)\}", r" slot_\1 ", typed),
-        {f"slot_{name}": slots[name] for name in re.findall(r"\{(\w+)\}", typed)},
-    )
+class _Slot(NamedTuple):
+    names: list[str]
+    formula: str  # mathematics in the model language, whose slots hold expressions; or nothing, for a bare slot
+    form: str | None
+
+
+@lru_cache(maxsize=1024)
+def _pieces(text: str) -> list[str | _Slot]:
+    pieces: list[str | _Slot] = []
+    done = 0
+    for match in _SLOT.finditer(text):
+        typed = re.sub(r"\{(\w+)\}", r" slot_\1 ", match[1] or "")
+        pieces += [text[done : match.start()], _Slot(re.findall(r"\{(\w+)", match[0]), typed, match[3])]
+        done = match.end()
+    return [piece for piece in [*pieces, text[done:]] if piece]
 
 
 @cache

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from enum import IntEnum
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from symbayes.document.text import latex_text, terminal_text
 from symbayes.syntax.tokens import GREEK
 
 
-class Level(IntEnum):
+class Level:
     """How tightly a formula holds together. It needs brackets inside one that holds tighter."""
 
     LIST = 0
@@ -24,10 +23,11 @@ class Level(IntEnum):
     ATOM = 7
 
 
-class Box(NamedTuple):
+@dataclass(slots=True)
+class Box:
     text: str
     width: float  # in ems for LaTeX, an estimate; in characters for Unicode
-    level: Level = Level.ATOM
+    level: int = Level.ATOM
     tall: bool = False
     numeral: bool = False  # whether it starts with a number, so that a factor before it needs a dot
 
@@ -49,30 +49,40 @@ _SIGNS = {
     "integral": (r"\int", 1.2, "∫"), "sum": (r"\sum", 1.6, "Σ"), "product": (r"\prod", 1.5, "Π"),
 }  # fmt: skip
 _LATEX_SIGNS = {name: Box(text, width) for name, (text, width, _) in _SIGNS.items()}
-_FENCES = {"{": r"\{", "}": r"\}", "⌈": r"\lceil ", "⌉": r"\rceil ", "⌊": r"\lfloor ", "⌋": r"\rfloor "}
+_FENCES: dict[str, Sequence[str]] = {
+    "{}": (r"\{", r"\}"),
+    "⌈⌉": (r"\lceil ", r"\rceil "),
+    "⌊⌋": (r"\lfloor ", r"\rfloor "),
+    "||": (r"\lvert ", r"\rvert "),  # a bare bar would end a Markdown cell
+}
 _RAISED = dict(zip("0123456789+−()nkixaᵀ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿᵏⁱˣᵃᵀ", strict=True))
 _LOWERED = dict(zip("0123456789+−=()nkijx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₙₖᵢⱼₓ", strict=True))
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
 
 
-def row(*boxes: Box, level: Level = Level.ATOM) -> Box:
+def row(*boxes: Box, level: int = Level.ATOM) -> Box:
     """The boxes side by side."""
-    texts, widths, _, talls, numerals = zip(*boxes, strict=True)
-    return Box("".join(texts), sum(widths), level, True in talls, numerals[0])
+    text, width, tall = "", 0.0, False
+    for box in boxes:
+        text, width, tall = text + box.text, width + box.width, tall or box.tall
+    return Box(text, width, level, tall, boxes[0].numeral)
 
 
 class Unicode:
     stacks = False  # whether a fraction has two storeys
 
-    def _plain(self, text: str, level: Level = Level.ATOM, numeral: bool = False) -> Box:
+    def _plain(self, text: str, level: int = Level.ATOM, numeral: bool = False) -> Box:
         return Box(text, len(text), level, False, numeral)
 
     def sign(self, name: str) -> Box:
         return self._plain(_SIGNS[name][2])
 
-    def join(self, sign: str, boxes: Sequence[Box], level: Level) -> Box:
-        between = self.sign(sign)
-        return row(*[each for box in boxes for each in (between, box)][1:], level=level) if boxes[1:] else boxes[0]
+    def join(self, sign: str, boxes: Sequence[Box], level: int) -> Box:
+        if len(boxes) == 1:
+            return boxes[0]
+        spaced = [self.sign(sign)] * (2 * len(boxes) - 1)
+        spaced[::2] = boxes
+        return row(*spaced, level=level)
 
     def digits(self, digits: str) -> Box:
         return self._plain(digits, numeral=True)
@@ -89,7 +99,7 @@ class Unicode:
         return self._plain(brackets[0] + inner.text + brackets[1])
 
     def _script(self, script: Box, letters: dict[str, str], mark: str) -> str:
-        bare = script.text.replace(" ", "") if script.level is not Level.PRODUCT else script.text
+        bare = script.text.replace(" ", "") if script.level != Level.PRODUCT else script.text
         if all(letter in letters for letter in bare) and (mark == "_" or re.fullmatch("−?[0-9]+|.", bare)):
             return "".join([letters[letter] for letter in bare])
         return mark + (script.text if re.fullmatch(r"\w+|∞", script.text) else f"({script.text})")
@@ -111,7 +121,7 @@ class Unicode:
 
     def accent(self, name: str, inner: Box) -> Box:
         if all(letter in _LOWERED.values() or letter in "²\u0303" for letter in inner.text[1:]):
-            return inner._replace(text=inner.text[0] + _ACCENTS[name] + inner.text[1:])
+            return replace(inner, text=inner.text[0] + _ACCENTS[name] + inner.text[1:])
         return self._plain(f"{name}({inner.text})")
 
     def choose(self, n: Box, k: Box) -> Box:
@@ -164,10 +174,7 @@ class Latex(Unicode):
         return Box(self.notation.get(text, written), 0.55 * len(text) + 0.1)
 
     def bracket(self, inner: Box, brackets: str = "()") -> Box:
-        left, right = (_FENCES.get(each, each) for each in brackets)
-        left, right = (
-            (r"\lvert ", r"\rvert ") if brackets == "||" else (left, right)
-        )  # a bare bar would end a Markdown cell
+        left, right = _FENCES.get(brackets, brackets)
         if inner.tall:
             return Box(f"\\left{left}{inner.text}\\right{right}", inner.width + 1.7, tall=True)
         return Box(left + inner.text + right, inner.width + 0.8)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from symbayes.document.letters import for_tex, letters
 from symbayes.document.typed_math import TypedMath, typed_math
@@ -26,6 +27,7 @@ def paragraphs(text: str) -> list[tuple[str | TypedMath, ...]]:
     return [user_text(" ".join(each.split())) for each in re.split(r"\n\s*\n", text) if each.strip()]
 
 
+@lru_cache(maxsize=1024)  # the same words come again and again
 def latex_text(text: str) -> str:
     """Text for pdfLaTeX with T1 fonts."""
     found = letters(unicodedata.normalize("NFC", text))

@@ -6,7 +6,6 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from sympy import Expr
 
@@ -17,8 +16,6 @@ from symbayes.document.printer import Printer, tidy
 from symbayes.document.prose import Prose
 from symbayes.document.styles import Box, Latex, Unicode, row
 from symbayes.document.text import TypedMath, latex_text, markdown_text, terminal_text
-
-_latex_text = lru_cache(maxsize=1024)(latex_text)  # the same sentences come again and again
 
 
 @dataclass(frozen=True)
@@ -169,7 +166,7 @@ class LatexWriter(MarkdownWriter):
     _SAFE = 0.8  # of the room: an estimate below this cannot be so wrong that the formula sticks out
 
     def escape(self, text: str) -> str:
-        return _latex_text(text)
+        return latex_text(text)
 
     def math(self, latex: str) -> str:
         return tidy(latex).strip()

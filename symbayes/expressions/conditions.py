@@ -10,6 +10,7 @@ from flint import arb
 from sympy import Add, Expr
 
 from symbayes.errors import ProblemError
+from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.core import (
     INFINITY,
     ONE,
@@ -20,6 +21,7 @@ from symbayes.expressions.core import (
     Leaf,
     Node,
     Substitution,
+    is_infinite,
     product,
     symbols_in,
     value,
@@ -34,15 +36,13 @@ class Inequality(Indicator):
     def of(cls, left: Expr, right: Expr) -> Expr:
         if left == right:
             return ZERO if cls.strict else ONE
-        if right is INFINITY or left is -INFINITY:
-            return ONE
-        if left is INFINITY or right is -INFINITY:
-            return ZERO
+        if is_infinite(left) or is_infinite(right):
+            return ONE if right is INFINITY or left is -INFINITY else ZERO
         if (left.is_Add or right.is_Add) and (both := set(Add.make_args(left)) & set(Add.make_args(right))):
-            return cls.of(left - Add(*both), right - Add(*both))
+            return cls.of(difference(left, sum_of(*both)), difference(right, sum_of(*both)))
         if isinstance(left, Label) or isinstance(right, Label):
             raise ProblemError("Labels have no order, so they cannot be compared with < or >. Use = or !=.")
-        if symbols_in(left) or symbols_in(right) or (sign := balls.sign_of(right - left)) is None:
+        if symbols_in(left) or symbols_in(right) or (sign := balls.sign_of(difference(right, left))) is None:
             return cls(left, right)
         return ONE if sign > 0 or (sign == 0 and not cls.strict) else ZERO
 
@@ -231,7 +231,7 @@ class Mixture(Node):
         for weight, rest in (term.as_coeff_Mul() for term in terms):
             weights[rest] = weights.get(rest, ZERO) + weight
         kept = [product(weight, rest) for rest, weight in weights.items() if weight is not ZERO]
-        return cls(*kept) if kept[1:] and any(map(symbols_in, kept)) else Add(*kept)
+        return cls(*kept) if kept[1:] and any(map(symbols_in, kept)) else sum_of(*kept)
 
     def plain(self, *terms: Expr) -> Expr:
-        return Add(*terms)
+        return sum_of(*terms)

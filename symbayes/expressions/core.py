@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from functools import cmp_to_key, lru_cache
+from fractions import Fraction
+from operator import floordiv, is_, mod
 from typing import Any
 
 import sympy
-from sympy import Add, AtomicExpr, Expr, Integer, Mul, Pow, Rational, S
+from flint import fmpz
+from sympy import AtomicExpr, Basic, Expr, Integer, Mul, Pow, Rational, S
 
+from symbayes.expressions.assembly import MINUS_ONE, assembled, combination, difference, fraction, sum_of, sympy_order
+from symbayes.expressions.assembly import remembered as remembered
 from symbayes.numeric import balls
 
 Substitution = Mapping[Expr, Expr]
 
-ZERO, ONE, HALF, INFINITY = S.Zero, S.One, S.Half, S.Infinity
+ZERO, ONE, TWO, HALF, INFINITY = S.Zero, S.One, Integer(2), S.Half, S.Infinity
 SHORT = 9  # digits: a longer power or factorial stays as it is written
-remembered = lru_cache(maxsize=4096)  # for pure functions of expressions, which the rules call again and again
 WRITABLE = 4000  # digits: Python refuses to print 4,300
 _UNDEFINED = tuple(map(type, (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)))
-_SYMPY_ORDER = cmp_to_key(Expr.compare)
 
 
 class Node(Expr):
@@ -29,10 +31,23 @@ class Node(Expr):
     is_exponential = False  # whether it is e to the power of its argument
     is_number = False  # or SymPy would evaluate it to answer its own questions about signs
 
+    _mhash: int | None
+    args = Basic._args  # the slot itself, which is quicker to read than SymPy's property
+
     def __new__(cls, *args: Expr | int) -> Node:
         if int in map(type, args):
-            args = tuple(Integer(arg) if isinstance(arg, int) else arg for arg in args)
-        return Expr.__new__(cls, *args)
+            args = tuple([fraction(arg) if type(arg) is int else arg for arg in args])
+        node = object.__new__(cls)
+        node._args, node._assumptions, node._mhash = args, cls.default_assumptions, None
+        return node
+
+    def __hash__(self) -> int:
+        if self._mhash is None:
+            self._mhash = hash((type(self).__name__, self._args))
+        return self._mhash
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._args == other._args
 
     @classmethod
     def of(cls, *args: Any) -> Expr:
@@ -109,7 +124,7 @@ class Equal(Indicator):
             return cls(left, right)
         if isinstance(left, Label) or isinstance(right, Label):
             return ZERO
-        return ONE if balls.sign_of(left - right) == 0 else ZERO
+        return ONE if balls.sign_of(difference(left, right)) == 0 else ZERO
 
     @staticmethod
     def ball(left: balls.arb, right: balls.arb) -> balls.arb:
@@ -145,14 +160,35 @@ def _kinds_in(expr: Expr) -> frozenset[type]:
     return frozenset([type(expr)]).union(*map(_kinds_in, expr.args))
 
 
+@remembered
+def _any_among(present: frozenset[type], kinds: tuple[type, ...]) -> bool:
+    return any(issubclass(kind, kinds) for kind in present)
+
+
 def holds(expr: Expr, *kinds: type) -> bool:
     """Whether any part is of one of these kinds."""
-    return any(issubclass(kind, kinds) for kind in _kinds_in(expr))
+    return _any_among(_kinds_in(expr), kinds)
 
 
 def parts_of_kind(expr: Expr, *kinds: type) -> list[Expr]:
     """Each such part once, outermost first."""
-    return list(dict.fromkeys(part for part in parts(expr) if isinstance(part, kinds))) if holds(expr, *kinds) else []
+    found, pending = dict[Expr, None](), [expr]
+    while pending:
+        if _any_among(_kinds_in(part := pending.pop()), kinds):
+            if isinstance(part, kinds):
+                found[part] = None
+            pending += part.args[::-1]
+    return list(found)
+
+
+def replaced(expr: Expr, new: Substitution) -> Expr:
+    """expr with new parts for old ones. Unlike `value`, this leaves every node held."""
+    if (found := new.get(expr)) is not None:
+        return found
+    if not (old := expr.args):
+        return expr
+    args = [replaced(arg, new) for arg in old]
+    return expr if all(map(is_, args, old)) else expr.func(*args)
 
 
 def is_infinite(expr: Expr) -> bool:
@@ -182,71 +218,103 @@ def power(base: Expr, exponent: Expr) -> Expr:
     if exponent is ZERO:
         return ONE
     if (base.is_Symbol or base is S.Pi or (base.is_Add and symbols_in(base))) and not is_undefined(exponent):
-        return Pow(base, exponent, evaluate=False)  # SymPy would ask a dozen questions, and change nothing
+        return assembled(Pow, (base, exponent))
     if not exponent.is_Rational:
-        return Equal.of(exponent, ZERO) if base is ZERO else Pow(base, exponent)
+        inert = (isinstance(base, Node) or (base.is_Integer and base.p > 1)) and not is_undefined(exponent)
+        return (
+            Equal.of(exponent, ZERO)
+            if base is ZERO
+            else assembled(Pow, (base, exponent))
+            if inert
+            else Pow(base, exponent)
+        )
     if base.is_Rational:
-        if exponent.is_Integer and abs(exponent.p) <= 2:
-            return base**exponent
-        too_long = digits_of_power(base, exponent) > SHORT or (exponent.q > 1 and digits_of(base) > 2 * SHORT)
-        if (
-            not too_long and exponent.q > 2 and not (base.q == 1 and 0 < exponent < 1)
-        ):  # SymPy would write 20^(-1/13) as 500000000000^(1/13)/10
-            too_long = not all(sympy.integer_nthroot(abs(n), exponent.q)[1] for n in (base.p, base.q))
-        return Raised(base, exponent) if too_long else base**exponent
+        return _power_of_a_number(base, exponent)
     if isinstance(base, Raised) and base.args[0].p > 0:
-        return power(base.args[0], base.args[1] * exponent)
+        return power(base.args[0], product(base.args[1], exponent))
     if getattr(base, "is_exponential", False):
-        return base.of(base.args[0] * exponent)
+        return base.of(product(base.args[0], exponent))
     if isinstance(base, Indicator) and exponent.p > 0:
         return base
     if base.is_Mul and exponent.is_Integer:
         return product(*[power(factor, exponent) for factor in base.args])
-    if base.is_Mul and base.args[0].is_Rational and abs(base.args[0]) is not ONE:
-        return power(size := abs(base.args[0]), exponent) * power(base / size, exponent)
-    if base.is_Pow and base.base.is_Rational and base.base.p > 0:
-        return power(base.base, base.exp * exponent)
-    if base.is_Pow and exponent.is_Integer:
-        return power(base.base, base.exp * exponent)
-    return Pow(base, exponent, evaluate=not isinstance(base, Node))
+    if base.is_Mul and base.args[0].is_Rational and (size := abs(base.args[0])) is not ONE:
+        return product(power(size, exponent), power(quotient(base, size), exponent))
+    if base.is_Pow and (exponent.is_Integer or (base.base.is_Rational and base.base.p > 0)):
+        return power(base.base, product(base.exp, exponent))
+    if base.is_Mul and all(isinstance(factor, Node) or factor.is_Symbol for factor in base.args):
+        return assembled(Pow, (base, exponent))
+    return assembled(Pow, (base, exponent)) if isinstance(base, Node) else Pow(base, exponent)
 
 
+def _power_of_a_number(base: Rational, exponent: Rational) -> Expr:
+    short = digits_of_power(base, exponent) <= SHORT
+    if exponent.q == 1 and base.p and (short or abs(exponent.p) <= 2):
+        p, q = (base.p, base.q) if exponent.p > 0 else (base.q, base.p)
+        return fraction(p ** abs(exponent.p), q ** abs(exponent.p))
+    short = short and (exponent.q == 1 or digits_of(base) <= 2 * SHORT)
+    if short and exponent.q > 2 and not (base.q == 1 and 0 < exponent < 1):
+        # SymPy would write 20^(-1/13) as 500000000000^(1/13)/10.
+        short = all(sympy.integer_nthroot(abs(n), exponent.q)[1] for n in (base.p, base.q))
+    if short and exponent.q == 2 and base.p > 0:
+        return _square_root(base, exponent.p)
+    return base**exponent if short else Raised(base, exponent)
+
+
+def _square_root(base: Rational, k: int) -> Expr:
+    """(p/q)^(k/2) for an odd k, with √(p/q) = √(pq)/q, and the squares taken out of the root."""
+    primes = fmpz(base.p * base.q).factor()
+    outside, inside = (math.prod([int(prime) ** int(part(n, 2)) for prime, n in primes]) for part in (floordiv, mod))
+    number = Fraction(base.p, base.q) ** (k // 2) * outside / base.q
+    surd = ONE if inside == 1 else assembled(Pow, (fraction(inside), HALF))
+    return product(fraction(*number.as_integer_ratio()), surd)
+
+
+@remembered
 def product(*factors: Expr) -> Expr:
     """A product in which 0 wins: an indicator switches off a formula that is undefined outside its range."""
-    number = ONE
+    p = q = 1
     by_base: dict[Expr, list[Expr]] = {}
     for factor in factors:
         for each in factor.args if factor.is_Mul else (factor,):
-            if each is ZERO:
-                return ZERO
             if each.is_Rational:
-                number = each if number is ONE else number * each
+                p, q = p * each.p, q * each.q
             else:
-                base = each.base if each.is_Pow else each
+                base = each.args[0] if each.is_Pow else each
                 by_base.setdefault(S.Exp1 if getattr(base, "is_exponential", False) else base, []).append(each)
-    rest = [_joined(base, alike) for base, alike in by_base.items()]
-    if any(each.is_Rational or each.is_Mul for each in rest):
+    number = fraction(p, q)
+    if not (p and by_base):
+        return number
+    rest, surds, inert = [], 0, True
+    for base, alike in by_base.items():
+        rest.append(each := _joined(base, alike) if alike[1:] or base is S.Exp1 else alike[0])
+        if base.is_Integer:
+            surds += 1 if each.is_Pow and each.args[1].is_Rational else 2
+        elif not (base.is_Symbol or base.is_Add or base.is_NumberSymbol or isinstance(base, Node)):
+            inert = False
+    if [each for each in rest if each.is_Rational or each.is_Mul]:
         return product(number, *rest)
-    surds = [each for each in rest if each.is_Pow and each.base.is_Rational]
-    inert = all(
-        base.is_Symbol or base.is_Add or base.is_NumberSymbol or base.is_Integer or isinstance(base, Node)
-        for base in by_base
-    )
-    if not inert or surds[1:] or any(not surd.exp.is_Rational for surd in surds) or (len(rest) == 1 and rest[0].is_Add):
+    if not inert or surds > 1:
         return Mul(number, *rest)
-    # With nothing to combine, SymPy's product is only these in its order, which is ten times quicker to build directly.
-    rest.sort(key=_SYMPY_ORDER)
-    return Mul._from_args(rest if number is ONE else [number, *rest], is_commutative=True)
+    if len(rest) == 1 and rest[0].is_Add:
+        return combination((number, rest[0]))
+    rest.sort(key=sympy_order)
+    return assembled(Mul, rest if number is ONE else [number, *rest])
+
+
+def quotient(numerator: Expr, denominator: Expr) -> Expr:
+    inverse = power(denominator, MINUS_ONE)
+    return numerator * inverse if inverse is S.ComplexInfinity else product(numerator, inverse)
 
 
 def _joined(base: Expr, alike: list[Expr]) -> Expr:
     """Powers of one base as one power, and exponentials as one exponential."""
-    if len(alike) == 1 and not (base is S.Exp1 and alike[0].is_Pow):
+    if len(alike) == 1 and not alike[0].is_Pow:
         return alike[0]
     pairs = [each.args if each.is_Pow else (each, ONE) for each in alike]
     if base is S.Exp1:
-        return pairs[0][0].of(Add(*[exponential.args[0] * k for exponential, k in pairs]))
-    return power(base, Add(*[k for _, k in pairs]))
+        return pairs[0][0].of(sum_of(*[product(exponential.args[0], k) for exponential, k in pairs]))
+    return power(base, sum_of(*[k for _, k in pairs]))
 
 
 def value(expr: Expr, at: Substitution | None = None) -> Expr:
@@ -264,17 +332,7 @@ def _value(expr: Expr, at: Substitution) -> Expr:
         return at[expr]
     if isinstance(expr, Node):
         return expr.value(at)
-    if not expr.args:
+    args = tuple([value(arg, at) for arg in expr.args])
+    if args == expr.args:
         return expr
-    args = [value(arg, at) for arg in expr.args]
-    if all(new is old or new == old for new, old in zip(args, expr.args, strict=True)):
-        return expr
-    return (
-        Add(*args)
-        if expr.is_Add
-        else product(*args)
-        if expr.is_Mul
-        else power(*args)
-        if expr.is_Pow
-        else expr.func(*args)
-    )
+    return (sum_of if expr.is_Add else product if expr.is_Mul else power if expr.is_Pow else expr.func)(*args)

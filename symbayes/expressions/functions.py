@@ -13,6 +13,7 @@ from flint import arb, ctx, fmpq, fmpz
 from sympy import Add, Expr, Integer, Mul, Rational, S, pi
 
 from symbayes.errors import ProblemError, Unsolved
+from symbayes.expressions.assembly import fraction, negative, sum_of
 from symbayes.expressions.core import (
     HALF,
     INFINITY,
@@ -25,11 +26,14 @@ from symbayes.expressions.core import (
     digits_of,
     parts_of_kind,
     power,
+    product,
+    quotient,
     value,
 )
 from symbayes.numeric import balls
 
 _EXP_AT = {ZERO: ONE, -INFINITY: ZERO, INFINITY: INFINITY, S.ComplexInfinity: S.NaN}
+_LOG_AT = {ONE: ZERO, ZERO: -INFINITY, INFINITY: INFINITY}
 _SYMPY_COPES = 60  # above this shape SymPy's incomplete Gamma and Beta functions are slow, and then fail to converge
 
 
@@ -66,7 +70,7 @@ class Exp(Positive):
         scale, rest = u.as_coeff_Mul()
         if isinstance(rest, Log):
             return power(rest.args[0], scale)
-        return _EXP_AT[u] if u in _EXP_AT else cls(u)
+        return cls(u) if u.args else _EXP_AT.get(u, cls(u))
 
     def slope(self) -> Expr:
         return self
@@ -86,7 +90,7 @@ class Log(Function):
             return u.args[1] * cls.of(u.args[0])
         if u.is_Rational and 0 < u.p < u.q:
             return -cls(1 / u)
-        return {ONE: ZERO, ZERO: -INFINITY, INFINITY: INFINITY}.get(u, cls(u))
+        return cls(u) if u.args else _LOG_AT.get(u, cls(u))
 
     def slope(self) -> Expr:
         return 1 / self.args[0]
@@ -195,8 +199,8 @@ class GammaRatio(Positive):
             whole = z.p // z.q
             result *= (fmpq(fmpz.fac_ui(whole - 1)) if z.q == 1 else rising(fmpq(1, 2), whole)) ** k
             roots += k * (z.q == 2)
-        exact = Rational(int(result.p), int(result.q))
-        return exact * pi ** Rational(roots, 2) if digits_of(exact) <= most_digits else None
+        exact = fraction(int(result.p), int(result.q))
+        return product(exact, power(pi, fraction(roots, 2))) if digits_of(exact) <= most_digits else None
 
 
 def rising(z: fmpq, count: int) -> fmpq:
@@ -225,7 +229,7 @@ class Factorial(GammaRatio):
         return (n + 1).gamma()
 
     def gammas(self) -> list[tuple[Expr, int]]:
-        return [(self.args[0] + 1, 1)]
+        return [(sum_of(self.args[0], ONE), 1)]
 
     def plain(self, n: Expr) -> Expr | None:
         return sympy.factorial(n) if not n.is_Rational or n < 1400 else None
@@ -238,7 +242,7 @@ class Choose(GammaRatio):
             return ONE
         if n.is_Integer and k.is_Integer and not 0 <= k.p <= n.p:
             return ZERO
-        return n if k is ONE or k + 1 == n else super().of(n, k)
+        return n if k is ONE or sum_of(k, ONE) == n else super().of(n, k)
 
     @staticmethod
     def ball(n: arb, k: arb) -> arb:
@@ -246,7 +250,7 @@ class Choose(GammaRatio):
 
     def gammas(self) -> list[tuple[Expr, int]]:
         n, k = self.args
-        return [(n + 1, 1), (k + 1, -1), (n - k + 1, -1)]
+        return [(sum_of(n, ONE), 1), (sum_of(k, ONE), -1), (sum_of(n, negative(k), ONE), -1)]
 
     def plain(self, n: Expr, k: Expr) -> Expr | None:
         if n.is_Rational and k.is_Rational:
@@ -259,17 +263,17 @@ class Beta(GammaRatio):
 
     @classmethod
     def of(cls, *args: Expr) -> Expr:
-        return 1 / (args[0] * args[1]) if len(args) == 2 and ONE in args else super().of(*args)
+        return quotient(ONE, product(*args)) if len(args) == 2 and ONE in args else super().of(*args)
 
     @staticmethod
     def ball(*args: arb) -> arb:
         return balls.multiply(*map(arb.gamma, args), balls.add(*args).rgamma())
 
     def gammas(self) -> list[tuple[Expr, int]]:
-        return [*((arg, 1) for arg in self.args), (Add(*self.args), -1)]
+        return [*((arg, 1) for arg in self.args), (sum_of(*self.args), -1)]
 
     def plain(self, *args: Expr) -> Expr | None:
-        if all(arg.is_Rational for arg in args) and ((exact := self.exactly(WRITABLE)) or Add(*args) > 1400):
+        if all(arg.is_Rational for arg in args) and ((exact := self.exactly(WRITABLE)) or sum_of(*args) > 1400):
             return exact
         if len(args) == 2 and any(arg.free_symbols for arg in args):
             return sympy.beta(*args)
@@ -358,7 +362,7 @@ class BetaCDF(Probability):
         a, b, x = self.args
         most = 30 if a.is_Integer and b.is_Integer and x.is_Rational and (a + b) * digits_of(x) < 20 else 1
         if _is_small(b, most):
-            return power(x, a) * Add(*[sympy.binomial(a + j - 1, j) * (1 - x) ** j for j in range(b.p)])
+            return power(x, a) * sum_of(*[sympy.binomial(a + j - 1, j) * (1 - x) ** j for j in range(b.p)])
         return 1 - BetaCDF(b, a, 1 - x).written_out() if _is_small(a, most) else None
 
     def slope(self) -> Expr:
@@ -388,7 +392,7 @@ class GammaTail(Probability):
         """For whole a, Q(a, z) = e^-z Σ_{j<a} z^j / j!."""
         a, z = self.args
         few = _is_small(a, 6 if z.is_Rational else 3)
-        return Exp.of(-z) * Add(*[z**j / math.factorial(j) for j in range(a.p)]) if few else None
+        return Exp.of(-z) * sum_of(*[z**j / math.factorial(j) for j in range(a.p)]) if few else None
 
     def slope(self) -> Expr:
         a, z = self.args
@@ -494,7 +498,7 @@ class BesselK(Positive):
         if not (order.is_Rational and order.q == 2 and (n := abs(order.p) // 2) <= 6):
             return None
         terms = [math.comb(n, j) * math.perm(n + j, j) / (2 * z) ** j for j in range(n + 1)]
-        return power(pi / (2 * z), HALF) * Exp.of(-z) * Add(*terms)
+        return power(pi / (2 * z), HALF) * Exp.of(-z) * sum_of(*terms)
 
     def slope(self) -> Expr:
         order, z = self.args

@@ -5,10 +5,23 @@ from __future__ import annotations
 from fractions import Fraction
 
 from flint import arb
-from sympy import Add, Expr, Rational, S
+from sympy import Expr
 
+from symbayes.expressions.assembly import fraction, negative, sum_of
 from symbayes.expressions.conditions import Compound
-from symbayes.expressions.core import HALF, ONE, ZERO, Leaf, Node, Substitution, power, product, symbols_in, value
+from symbayes.expressions.core import (
+    HALF,
+    ONE,
+    ZERO,
+    Leaf,
+    Node,
+    Substitution,
+    power,
+    product,
+    quotient,
+    symbols_in,
+    value,
+)
 from symbayes.expressions.functions import Exp
 from symbayes.numeric import balls
 
@@ -26,8 +39,8 @@ class Decimal(Node):
 
 
 def number(digits: str) -> Expr:
-    exact = Fraction(digits)
-    return Decimal(Rational(exact.numerator, exact.denominator)) if exact.denominator > 1 else Rational(exact.numerator)
+    exact = fraction(int(digits)) if digits.isdecimal() else fraction(*Fraction(digits).as_integer_ratio())
+    return Decimal(exact) if exact.q > 1 else exact
 
 
 class Plus(Node):
@@ -36,7 +49,7 @@ class Plus(Node):
 
     @classmethod
     def of(cls, *terms: Expr) -> Expr:
-        return Add(*terms)
+        return sum_of(*terms)
 
 
 class Minus(Node):
@@ -44,7 +57,7 @@ class Minus(Node):
 
     @classmethod
     def of(cls, term: Expr) -> Expr:
-        return -term
+        return negative(term)
 
 
 class Times(Node):
@@ -62,11 +75,7 @@ class Dot(Times):
 class Over(Node):
     @classmethod
     def of(cls, numerator: Expr, denominator: Expr) -> Expr:
-        return (
-            product(numerator, inverse)
-            if (inverse := power(denominator, -ONE)) is not S.ComplexInfinity
-            else numerator * inverse
-        )
+        return quotient(numerator, denominator)
 
     @staticmethod
     def ball(numerator: arb, denominator: arb) -> arb:

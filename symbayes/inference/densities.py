@@ -23,6 +23,7 @@ from symbayes.expressions.core import (
     is_infinite,
     power,
     product,
+    quotient,
     symbols_in,
     value,
 )
@@ -187,7 +188,7 @@ def part_of(branch: Branch, distribution: Distribution, variable: Variable, fact
         .steps
     ]
     if variable.shape != "scalar":
-        return Part(branch, distribution.formula, value(distribution.formula) * value(distribution.region))
+        return Part(branch, distribution.formula, product(value(distribution.formula), value(distribution.region)))
     if distribution.weights and not span.discrete:
         masses = plus(*[times(weight, Delta(x - at)) for at, weight in distribution.weights.items()])
         return Part(
@@ -205,8 +206,8 @@ def part_of(branch: Branch, distribution: Distribution, variable: Variable, fact
         inner = [(weight, part_of(branch, component, variable, facts)) for weight, component in distribution.components]
         if not all(part.proper for _, part in inner):
             raise ProblemError("Each component of a mixture must be a proper distribution.")
-        formula = Mixture.of(*[value(weight) * part.formula for weight, part in inner])
-        shown = plus(*[dot(weight, part.shown, part.formula / value(part.shown)) for weight, part in inner])
+        formula = Mixture.of(*[product(value(weight), part.formula) for weight, part in inner])
+        shown = plus(*[dot(weight, part.shown, quotient(part.formula, value(part.shown))) for weight, part in inner])
         steps += [step for _, part in inner for step in part.steps]
     elif distribution.family == "Marginal":
         shown = formula = _marginal(distribution.formula, facts)
@@ -216,7 +217,7 @@ def part_of(branch: Branch, distribution: Distribution, variable: Variable, fact
     bounds = [AtMost.of(each, x) for each in _each_of(lo, Max) if each != span.lo]
     bounds += [AtMost.of(x, each) for each in _each_of(hi, Min) if each != span.hi]
     support = facts.resolve(product(*bounds))
-    part = Part(branch, shown, formula * support, steps=tuple(steps))
+    part = Part(branch, shown, product(formula, support), steps=tuple(steps))
     return (
         part
         if distribution.normalised
@@ -260,4 +261,6 @@ def normalised(part: Part, x: Expr, span: Range, facts: Facts) -> Part:
     constant = total.value if symbols_in(total.value) - facts.given else short_name(name, total.value)
     facts = facts.assuming(*total.conditions)
     scale = simplify(power(constant, -ONE), facts)
-    return Part(part.branch, Over(part.shown, constant), part.formula * scale, True, (*part.steps, *chain.steps))
+    return Part(
+        part.branch, Over(part.shown, constant), product(part.formula, scale), True, (*part.steps, *chain.steps)
+    )

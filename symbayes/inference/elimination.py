@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from sympy import Add, Expr, Mul
+from sympy import Expr, Mul
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.simplify import simplify
@@ -17,6 +17,7 @@ from symbayes.calculus import blocks
 from symbayes.calculus.integrate import NoClosedForm, integrate
 from symbayes.calculus.task import binder
 from symbayes.errors import Unsolved
+from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import NEEDS_A_SAMPLER, IntegralOf, SumOf
 from symbayes.expressions.conditions import Cases, Delta, Mixture, compare
 from symbayes.expressions.core import (
@@ -261,7 +262,7 @@ class Eliminator:
         terms = [(each, term) for each in settings if (term := product_at(bucket, each)) is not ZERO]
         values = [term if summands else simplify(term, facts) for _, term in terms]
         varying = len(values) > 1 and any(symbols_in(term) - facts.given for term in values)
-        total = _by_running_total(values, summands, facts) if varying else simplify(Add(*values), facts)
+        total = _by_running_total(values, summands, facts) if varying else simplify(sum_of(*values), facts)
         few = len(terms) * len(bucket) <= 40
         opening = plus(*[dot(*[factor.at(each) for factor in bucket]) for each, _ in terms]) if few else plus(*values)
         return opening, Worked(total, (Line(total),))
@@ -336,4 +337,4 @@ def _by_running_total(terms: Sequence[Expr], summands: frozenset[Expr], facts: F
             factors = Mul.make_args(each)
             rest = product(*[factor for factor in factors if not symbols_in(factor).isdisjoint(summands)])
             weights.setdefault(rest, []).append(product(*[f for f in factors if symbols_in(f).isdisjoint(summands)]))
-    return Mixture.of(*[product(rest, simplify(Add(*alike), facts)) for rest, alike in weights.items()])
+    return Mixture.of(*[product(rest, simplify(sum_of(*alike), facts)) for rest, alike in weights.items()])

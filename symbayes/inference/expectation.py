@@ -15,6 +15,7 @@ from symbayes.calculus.kernels import Kernel, NormalKernel, StudentKernel, same
 from symbayes.calculus.pieces import split
 from symbayes.calculus.task import binder
 from symbayes.errors import ProblemError, Unsolved
+from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import IntegralOf
 from symbayes.expressions.conditions import Abs, Cases, Delta, Inequality, compare
 from symbayes.expressions.core import (
@@ -139,7 +140,7 @@ def over_law(law: Law, factor: Factor, name: Expr, facts: Facts, numerical: bool
             raise NoAnswer(*law.steps, remark("undefined-somewhere", quantity=factor.name))
         terms = [(cell, law.masses[v]) for v, cell in cells.items() if cell is not ZERO]
         products = [cell * mass for cell, mass in terms]
-        total = simplify(Add(*products), facts) if len(terms) <= 300 else Add(*products)
+        total = simplify(sum_of(*products), facts) if len(terms) <= 300 else sum_of(*products)
         lines = (
             []
             if isinstance(factor.name, Flag)
@@ -195,7 +196,7 @@ def _between_limits(law: Law, condition: Expr, name: Expr, facts: Facts) -> Resu
         minus(1, kernel.below(span.lo)) if same(span.hi, kernel.hi) and not same(span.lo, kernel.lo) else share
         for span, share in zip(region, shares, strict=True)
     ]
-    exact = simplify(written_out(Add(*[simplify(value(share), facts) for share in shares])), facts)
+    exact = simplify(written_out(sum_of(*[simplify(value(share), facts) for share in shares])), facts)
     reduced = _with_simple_arguments(plus(*familiar), facts)
     if (
         isinstance(kernel, NormalKernel)

@@ -15,7 +15,18 @@ from symbayes.algebra.simplify import simplify
 from symbayes.calculus import blocks
 from symbayes.errors import Unsolved
 from symbayes.expressions.conditions import Cases, Delta, compare
-from symbayes.expressions.core import HALF, ONE, ZERO, Indicator, holds, parts_of_kind, power, symbols_in, value
+from symbayes.expressions.core import (
+    HALF,
+    ONE,
+    ZERO,
+    Indicator,
+    holds,
+    parts_of_kind,
+    power,
+    quotient,
+    symbols_in,
+    value,
+)
 from symbayes.expressions.functions import Exp, Gamma
 from symbayes.expressions.held import Named, Plus, dot, plus, raised, times
 from symbayes.expressions.notation import (
@@ -187,12 +198,13 @@ def of_several(posterior: Posterior, variables: Sequence[Variable]) -> Result:
     whole = product_at(reduction.factors, {})
     kernel = product_of(whole, facts).split(*xs)[1]
     bare = kernel.without(*[base for base in kernel.powers if isinstance(base, Delta)]).expr()
+    on_the_simplex = value(whole, dict.fromkeys(parts_of_kind(whole, Delta), ONE))
     labels = [factor.label({}) for factor in reduction.factors if not factor.symbols.isdisjoint(xs)]
     chain = Chain(Named(name, bare), facts, xs)
     chain.proportional(
         Named(
             times(*abridged([label.args[0] for label in labels], 5)),
-            value(whole, dict.fromkeys(parts_of_kind(whole, Delta), ONE)),
+            on_the_simplex,
         ),
         "bayes-proportional",
         x=Listing(*abridged([v.symbol for v in variables], 5)),
@@ -204,7 +216,7 @@ def of_several(posterior: Posterior, variables: Sequence[Variable]) -> Result:
         error.steps = tuple(steps)
         raise
     constant = short_name(total.name, total.value)
-    density = simplify(value(whole, dict.fromkeys(parts_of_kind(whole, Delta), ONE)) * power(constant, -ONE), facts)
+    density = simplify(quotient(on_the_simplex, constant), facts)
     conditionals, distribution = _conditionals(posterior, variables, reduction.factors)
     if not conditionals:
         return Result(name, density, (*steps, *total.steps))

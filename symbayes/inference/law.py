@@ -19,7 +19,18 @@ from symbayes.calculus.series import Series, ratio_of, recognise_series
 from symbayes.calculus.task import binder
 from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.conditions import AtMost, Cases, Delta, Inequality, Max, Min, Mixture, compare
-from symbayes.expressions.core import HALF, ONE, ZERO, Equal, holds, parts_of_kind, power, product, symbols_in, value
+from symbayes.expressions.core import (
+    HALF,
+    ONE,
+    ZERO,
+    Equal,
+    holds,
+    parts_of_kind,
+    product,
+    quotient,
+    symbols_in,
+    value,
+)
 from symbayes.expressions.held import Dot, Named, Over, Power, minus, plus, root, times
 from symbayes.expressions.notation import applied, enclosed, joined
 from symbayes.inference.densities import as_cases, with_details, with_range
@@ -248,7 +259,7 @@ def law_from(
     shown = (
         mixture[0]
         if mixture
-        else constant_first(kernel * power(constant, -ONE), [x], inside)
+        else constant_first(quotient(kernel, constant), [x], inside)
         if constant is not ONE
         else kernel
     )
@@ -287,8 +298,8 @@ def _as_mixture(kernel: Expr, total: Expr, x: Expr, span: Range, facts: Facts) -
         return None
     densities, names = [], []
     for term in sums[0].args:
-        term = term * (kernel / sums[0])
-        weight = simplify(integrate(term, x, span, facts, numerical=True).value / total, facts)
+        term = product(term, quotient(kernel, sums[0]))
+        weight = simplify(quotient(integrate(term, x, span, facts, numerical=True).value, total), facts)
         if weight is ZERO:
             continue
         if deltas := [factor for factor in Mul.make_args(term) if isinstance(factor, Delta)]:

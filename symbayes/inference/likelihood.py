@@ -18,10 +18,13 @@ from symbayes.algebra.simplify import READABLE, simplify
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.task import binder
 from symbayes.errors import ProblemError, Unsolved
+from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import Sample, SampleMax, SampleMin, SampleProduct, SampleSum, fraction_at, put_in
 from symbayes.expressions.conditions import Cases, Delta, Inequality, Max, Min, Mixture, compare
 from symbayes.expressions.core import (
+    HALF,
     ONE,
+    TWO,
     ZERO,
     Equal,
     Indicator,
@@ -32,6 +35,7 @@ from symbayes.expressions.core import (
     parts_of_kind,
     power,
     product,
+    quotient,
     symbols_in,
     value,
 )
@@ -193,7 +197,7 @@ class _Working:
             formula = _at_a_point(self.part.formula, at, self.density)
             factors.append(power(formula, Integer(count)))
             if len(shown) < 4:
-                support = Mul(*[f for f in Mul.make_args(formula) if isinstance(f, Indicator)])
+                support = product(*[f for f in Mul.make_args(formula) if isinstance(f, Indicator)])
                 shown.append(raised(times(put_in(self.part.shown, at), support), Integer(count)))
         formula = self.facts.resolve(product(*factors))
         self.as_written = (
@@ -261,17 +265,17 @@ class _Working:
         has_values = isinstance(self.observation, Values) or getattr(self.observation, "general", False)
         if has_values and len(separate) == 1 and x in symbols_in(body) and not self._unknown(body):
             return times(front, self._statistic("sum", body, True))  # such as Σ (xᵢ - μ)², for a known μ
-        found = statistics(Add(*[term.expr() for term in separate]), x)
-        terms = []
+        found = statistics(sum_of(*[term.expr() for term in separate]), x)
+        terms, square = [], power(x, TWO)
         if (
-            x**2 in found
+            square in found
             and x in found
-            and self._unknown(centre := simplify(-found[x] / (2 * found[x**2]), self.facts))
+            and self._unknown(centre := simplify(quotient(product(-HALF, found[x]), found[square]), self.facts))
         ):
-            a, b = simplify(found.pop(x**2), self.facts), found.pop(x)
-            found[ONE] = simplify(found.get(ONE, ZERO) + b * centre / 2, self.facts)
+            a, b = simplify(found.pop(square), self.facts), found.pop(x)
+            found[ONE] = simplify(sum_of(found.get(ONE, ZERO), product(HALF, b, centre)), self.facts)
             total = self._statistic("sum", x, True, record=False)
-            squares = self._statistic("sumsq", x**2, self._unknown(a) or not droppable, record=False)
+            squares = self._statistic("sumsq", square, self._unknown(a) or not droppable, record=False)
             mean = Named(Bar(x), simplify(value(total) / n, self.facts))
             self.found[mean.args[0]] = mean.meaning()
             spread = []
@@ -293,7 +297,7 @@ class _Working:
             total = n if statistic is ONE else self._statistic("sum", statistic, needed)
             if total is not None and coefficient is not ZERO:
                 coefficient = simplify(coefficient, self.facts)
-                terms.append(coefficient * n if statistic is ONE else times(coefficient, total))
+                terms.append(product(coefficient, n) if statistic is ONE else times(coefficient, total))
         return plus(*terms)
 
     def _statistic(self, kind: str, body: Expr, needed: bool, record: bool = True) -> Expr | None:
@@ -379,7 +383,7 @@ def _over_values(node: type[SampleSum], body: Expr, x: Expr, rows: Sequence[tupl
     if not numbers or len(rows) <= (_WRITTEN_OUT if symbols_in(body) - {x} else 30):
         terms = [(value(body, {x: v}), Integer(count)) for v, count in rows]
         total = (
-            Add(*[term * count for term, count in terms])
+            sum_of(*[term * count for term, count in terms])
             if node is SampleSum
             else product(*[power(*pair) for pair in terms])
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sympy import Add, Expr, Tuple
+from sympy import Expr, Tuple
 
 from symbayes.algebra.facts import Facts, Range, above_zero
 from symbayes.algebra.product import product_of
@@ -14,8 +14,9 @@ from symbayes.calculus import blocks
 from symbayes.calculus.maximise import maximise
 from symbayes.calculus.newton import interior_maximum
 from symbayes.errors import ProblemError, Unsolved
+from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.conditions import Delta, Less, compare
-from symbayes.expressions.core import ONE, ZERO, parts_of_kind, symbols_in, value
+from symbayes.expressions.core import ONE, ZERO, parts_of_kind, quotient, symbols_in, value
 from symbayes.expressions.held import Named, Over
 from symbayes.expressions.notation import Hat, Listing, Subscript, Word, enclosed
 from symbayes.inference.derived import direction, law_of, variables_in
@@ -219,7 +220,7 @@ def _block_maximum(objective: Expr, variable: Variable, facts: Facts, word: str)
     shapes = blocks.dirichlet_shapes(whole.split(*xs)[1], xs)
     if shapes is None:
         raise Unsolved("the function is not a product of powers of the shares")
-    powers = [shape - 1 for shape in shapes]
+    powers = [difference(shape, ONE) for shape in shapes]
     if any(facts.sign(k) == -1 and k != 0 for k in powers):
         raise NoAnswer(
             remark(
@@ -229,13 +230,13 @@ def _block_maximum(objective: Expr, variable: Variable, facts: Facts, word: str)
                 end=ZERO,
             )
         )
-    if (total := Add(*powers)) is ZERO:
+    if (total := sum_of(*powers)) is ZERO:
         raise NoAnswer(remark("flat", what=word, range=Word("simplex")))
     conditions = tuple(above_zero(k) for k in [*powers, total] if facts.sign(k) is None)
     if not all(symbols_in(condition) <= facts.given for condition in conditions):
         raise Unsolved("whether the maximum is inside the simplex could not be settled")
     facts = facts.assuming(*conditions)
-    best = {x: simplify(k / total, facts) for x, k in zip(xs, powers, strict=True)}
+    best = {x: simplify(quotient(k, total), facts) for x, k in zip(xs, powers, strict=True)}
     bare = whole.without(*[base for base in whole.powers if isinstance(base, Delta)]).split(*xs)[1].expr()
     shown = Listing(*[compare(x, "=", Over(k, total)) for x, k in zip(xs, powers, strict=True)][:6])
     details = {"what": word, "shown": shown, "kernel": bare, "simplex": True}

@@ -12,8 +12,9 @@ from symbayes.algebra.matrices import acting, inner
 from symbayes.algebra.simplify import simplify
 from symbayes.calculus.kernels import NormalKernel
 from symbayes.errors import Unsolved
+from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.binders import IntegralOf
-from symbayes.expressions.core import HALF, power, symbols_in, value
+from symbayes.expressions.core import HALF, power, quotient, symbols_in, value
 from symbayes.expressions.held import Dot, Over, Plus, Power, Times, minus, root
 from symbayes.expressions.notation import applied
 from symbayes.inference.derived import joint_normal, law_of, variables_in
@@ -44,15 +45,12 @@ def _as_weighted_average(posterior: Posterior, x: Expr, found: Expr) -> list[Ste
     if not (before and after and before.distribution and before.distribution.family == update.law.distribution.family):
         return []
     old, new = (each.parameters() for each in (before.standard, after))  # type: ignore[union-attr]
-    old_size, size = (p["b"] + (0 if "k" in p else p["a"]) for p in (old, new))
-    if (
-        not facts.positive(size - old_size)
-        or facts.sign(new["a"] - old["a"]) not in (0, 1)
-        or not (symbols_in(found) or found.is_Rational)
-    ):
+    old_size, size = (p["b"] if "k" in p else sum_of(p["a"], p["b"]) for p in (old, new))
+    trials, hits = difference(size, old_size), difference(new["a"], old["a"])
+    if not facts.positive(trials) or facts.sign(hits) not in (0, 1) or not (symbols_in(found) or found.is_Rational):
         return []
-    prior_mean, peak = simplify(old["a"] / old_size, facts), simplify((new["a"] - old["a"]) / (size - old_size), facts)
-    average = Plus(Dot(Over(old_size, size), prior_mean), Dot(Over(size - old_size, size), peak))
+    prior_mean, peak = simplify(quotient(old["a"], old_size), facts), simplify(quotient(hits, trials), facts)
+    average = Plus(Dot(Over(old_size, size), prior_mean), Dot(Over(trials, size), peak))
     return [Step(Claim.EQUAL, "between", found, average, {"prior_mean": prior_mean, "peak": peak}, facts)]
 
 

@@ -15,7 +15,7 @@ from symbayes.algebra.facts import Facts, is_numerical
 from symbayes.errors import OutOfTime, ProblemError, Unsolved, located
 from symbayes.exercise import Exercise
 from symbayes.expressions.conditions import Inequality
-from symbayes.expressions.core import ONE, Label, by_name, holds, is_infinite, is_undefined, symbols_in
+from symbayes.expressions.core import ONE, Label, by_name, holds, is_infinite, is_undefined, replaced, symbols_in
 from symbayes.expressions.held import Approximate
 from symbayes.expressions.notation import Enclosed, Grid, Joined, Listing
 from symbayes.inference import questions
@@ -89,7 +89,7 @@ def _concluded(result: Result, facts: Facts) -> tuple[Status, Result, list[Step]
     if not all(balls.is_telling(balls.enclose(number, 2)) for number in closed):
         raise Unsolved("the closed form could not be evaluated")
     facts = facts.assuming(*conditions_in(result.steps))
-    stated = result.value.xreplace(decimals)
+    stated = replaced(result.value, decimals) if decimals else result.value
     details: dict[str, object] = {}
     if result.shown is not None and result.value not in decimals:
         details["written"] = result.shown
@@ -109,8 +109,9 @@ def _concluded(result: Result, facts: Facts) -> tuple[Status, Result, list[Step]
         if numerical and not said
         else []
     )
-    settled = replace(result, value=stated, table={key: n.xreplace(decimals) for key, n in result.table.items()})
-    return "numeric" if numerical else "exact", settled, [final, *notice]
+    if decimals:
+        result = replace(result, value=stated, table={key: replaced(n, decimals) for key, n in result.table.items()})
+    return "numeric" if numerical else "exact", result, [final, *notice]
 
 
 def outcome_of(asked: Asking, seconds: float = limits.SECONDS) -> Outcome:

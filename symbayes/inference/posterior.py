@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from sympy import Add, Expr, Integer, Symbol
+from sympy import Expr, Integer, Symbol
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.product import product_of
 from symbayes.algebra.simplify import simplify
 from symbayes.calculus.kernels import NormalKernel
 from symbayes.errors import ProblemError, Unsolved, located
+from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import IntegralOf
 from symbayes.expressions.core import ONE, ZERO, parts, power, symbols_in
 from symbayes.expressions.held import Named, Over, dot, times
@@ -369,7 +370,7 @@ class Posterior(Memo):
             raise impossible()
         mine = [factor for factor in factors if x in factor.symbols or normalised or known]
         weights = {v: simplify(product_at(mine, {x: v}), facts) for v in values}
-        total = ONE if normalised else known.value if known else simplify(Add(*weights.values()), facts)
+        total = ONE if normalised else known.value if known else simplify(sum_of(*weights.values()), facts)
         if total is ZERO:
             raise impossible()
         constant = short_name(Subscript(Symbol("Z"), x), total)

@@ -11,9 +11,10 @@ from sympy import Expr, Symbol
 from symbayes.algebra.facts import Facts, is_numerical
 from symbayes.algebra.product import product_of
 from symbayes.algebra.simplify import complexity, simplest, simplify
+from symbayes.expressions.assembly import difference
 from symbayes.expressions.binders import Binder
 from symbayes.expressions.conditions import Mixture, Not, compare
-from symbayes.expressions.core import ZERO, holds, symbols_in, value
+from symbayes.expressions.core import ZERO, holds, product, symbols_in, value
 from symbayes.expressions.held import Constant, Named, Plus, plus, times
 from symbayes.model.records import Distribution, Model, Variable
 from symbayes.steps import Chain, Claim, Line, Step
@@ -61,7 +62,7 @@ def constant_first(formula: Expr, xs: Sequence[Expr], facts: Facts) -> Expr:
         return ZERO
     factor, rest = simplest(constant, facts), kernel.expr()
     only_below = kernel.exponent is ZERO and all(k.is_Integer and k.p < 0 for k in kernel.powers.values())
-    return factor * rest if only_below and not factor.is_Add else times(factor, rest)
+    return product(factor, rest) if only_below and not factor.is_Add else times(factor, rest)
 
 
 def hypothesis(variable: Variable, v: Expr) -> Expr:
@@ -73,7 +74,7 @@ def hypothesis(variable: Variable, v: Expr) -> Expr:
 
 def gain(name: Expr, old: Expr, new: Expr, facts: Facts) -> Step:
     """A posterior's parameter as the prior's plus what the data added."""
-    added = simplify(new - value(old), facts)
+    added = simplify(difference(new, value(old)), facts)
     total = Plus(old, added) if added is not ZERO else new
     forms = [total] if symbols_in(new) or total == new else [total, "=", new]
     return Step(Claim.EQUAL, "", total, new, {"shown": compare(name, "=", *forms), "beside": True}, facts)

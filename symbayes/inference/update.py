@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sympy import Add, Expr, Symbol
+from sympy import Expr, Symbol
 
 from symbayes.algebra.facts import Facts, Range, is_numerical
 from symbayes.algebra.product import product_of
@@ -15,8 +15,9 @@ from symbayes.algebra.simplify import complexity, simplify
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.kernels import NormalKernel, StudentKernel
 from symbayes.calculus.task import binder
+from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.conditions import Cases, Delta
-from symbayes.expressions.core import ONE, ZERO, holds, is_undefined, power, product, symbols_in, value
+from symbayes.expressions.core import ONE, ZERO, holds, is_undefined, power, product, quotient, symbols_in, value
 from symbayes.expressions.held import Dot, Named, Over, Plus, dot, plus, times
 from symbayes.expressions.notation import ELLIPSIS, Listing, Subscript, SumSign, Word, applied, probability
 from symbayes.inference.densities import with_range
@@ -150,7 +151,9 @@ class Update:
         if evidence.value.is_Rational and constant.expr().is_Integer:
             lines.append(Line(Over(constant_first(joint, [x], inside), evidence.value)))
         elif complexity(evidence.value) < _LONG_EVIDENCE and not is_numerical(evidence.value):
-            lines.append(Line(Over(kernel.expr(), simplify(evidence.value / constant.expr(), self.facts)), "cancel"))
+            lines.append(
+                Line(Over(kernel.expr(), simplify(quotient(evidence.value, constant.expr()), self.facts)), "cancel")
+            )
         if not (found and found.distribution):
             return law_from(joint, x, self.name, span, self.facts, [], evidence, division=lines)
         law = named_law(x, self.name, found, span, self.facts, [])
@@ -166,7 +169,7 @@ class Update:
         steps, kernel = [remark("sequential")], self._kernel(self.prior.at({}))
         for number, stage in enumerate(self.stages, 1):
             factor = self._kernel(product_at(stage, {}))
-            previous, kernel = kernel, self._kernel(kernel * factor)
+            previous, kernel = kernel, self._kernel(product(kernel, factor))
             bare, span = tightened(kernel, self.x, self.variable.span, self.facts)
             inside, name = self.facts.within(self.x, span), applied(Subscript(Symbol("p"), number), self.x)
             chain = Chain(Named(name, bare), inside, [self.x])
@@ -199,11 +202,12 @@ class Update:
         steps = [remark("conjugate", **details)]
         if isinstance(law.standard, NormalKernel):
             centre = "mean" if "mean" in new else "mu"
-            prior_precision, precision = (simplify(1 / each["var"], facts) for each in (old, new))
-            gained = simplify(precision - prior_precision, facts)
+            prior_precision, precision = (simplify(quotient(ONE, each["var"]), facts) for each in (old, new))
+            gained = simplify(difference(precision, prior_precision), facts)
             if gained is ZERO:
                 return []
-            estimate = simplify((new[centre] * precision - old[centre] * prior_precision) / gained, facts)
+            moved = difference(product(new[centre], precision), product(old[centre], prior_precision))
+            estimate = simplify(quotient(moved, gained), facts)
             steps += (
                 Chain(Named(Word("precision"), precision), facts)
                 .equals(Plus(prior_precision, gained), "precisions-add")
@@ -270,7 +274,7 @@ class Update:
                     else []
                 )
             rows.append(row)
-        total = simplify(Add(*[row[-1] for row in rows]), facts)
+        total = simplify(sum_of(*[row[-1] for row in rows]), facts)
         if total is ZERO:
             raise impossible()
         constant = short_name(self._name(), total)
@@ -286,7 +290,7 @@ class Update:
         header = ["hypothesis", "prior", *[word for _ in stages for word in ("likelihood", "product")], "posterior"]
         cells = [(hypothesis(self.variable, v), *row, masses[v]) for v, row in zip(self.values, rows, strict=True)]
         sums = [
-            simplify(Add(*[row[k] for row in rows]), facts) if k % 2 == 0 else None for k in range(len(rows[0]) - 1)
+            simplify(sum_of(*[row[k] for row in rows]), facts) if k % 2 == 0 else None for k in range(len(rows[0]) - 1)
         ]
         table = Table(tuple(header), abridged_rows(cells, list(masses.values())), (None, *sums, total, ONE))
         step = Step(

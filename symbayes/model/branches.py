@@ -6,9 +6,10 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 
-from sympy import Add, Expr
+from sympy import Expr
 
 from symbayes.errors import ProblemError
+from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.core import by_name, symbols_in, value
 from symbayes.model.domains import Domains, in_words
 from symbayes.model.records import Branch, Variable
@@ -21,7 +22,7 @@ _MOST_TESTS = 500_000  # with more, the cases are sampled
 def partition(name: str, branches: Sequence[Branch], domains: Domains, owners: Mapping[Expr, Variable]) -> list[Branch]:
     """The branches, once it is clear that exactly one applies for each setting of the parents."""
     distinct = _without_repeats(name, branches)
-    cover = Add(*distinct)
+    cover = sum_of(*distinct)
     parents = by_name(frozenset().union(*map(symbols_in, distinct)))
     choices = [domains.facts.range_of(parent).listed(_MOST_VALUES) for parent in parents]
     if all(choices) and math.prod(map(len, choices)) * len(distinct) <= _MOST_TESTS:

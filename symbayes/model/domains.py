@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import chain, combinations, islice, pairwise
 
-from sympy import Add, Expr, Mul, Pow
+from sympy import Expr, Mul, Pow
 
-from symbayes.algebra.facts import Facts, Range, above_zero
+from symbayes.algebra.facts import Facts, Range, above_zero, gap_of
 from symbayes.algebra.matrices import minor
 from symbayes.algebra.product import product_of
 from symbayes.algebra.rational import is_zero, linear
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import roots
 from symbayes.errors import ProblemError
+from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.conditions import AtMost, Inequality, Less, Max, Min, compare
 from symbayes.expressions.core import (
     INFINITY,
@@ -88,7 +89,7 @@ class Domains:
             subsets = (kept for size in range(2, len(rows) + 1) for kept in combinations(range(len(rows)), size))
             minors = [Less(0, minor(rows, kept)) for kept in subsets]
         if variable.shape == "simplex":
-            self.simplexes[variable.symbols[-1]] = 1 - Add(*variable.symbols[:-1])
+            self.simplexes[variable.symbols[-1]] = 1 - sum_of(*variable.symbols[:-1])
         self.facts = Facts({**self.facts.ranges, **ranges}, self.facts.given, (*self.facts.known, *minors))
         [first, *others] = [branch.distribution for branch in variable.branches]
         self.adaptive |= {variable.symbol} if first.family == "Jeffreys" else set()
@@ -97,14 +98,19 @@ class Domains:
         if random_ends and variable.shape == "scalar" and not (others or first.weights):
             self.supports[variable.symbol] = variable.span.between(*ends)
 
-    def require(self, condition: Expr, complaint: str) -> None:
-        """Assume what the condition asks of the given symbols, or complain if it cannot hold."""
+    def assume_if_possible(self, condition: Expr) -> bool:
+        """Assume what the condition asks of the given symbols; and whether it can hold."""
         for each in Mul.make_args(value(condition)):
             each = self.facts.decide(each) if isinstance(each, Inequality | Equal) else each
             if each is ZERO or isinstance(each, Equal):
-                raise ProblemError(complaint)
+                return False
             if each is not ONE:
                 self.assume(each)
+        return True
+
+    def require(self, condition: Expr, complaint: str) -> None:
+        if not self.assume_if_possible(condition):
+            raise ProblemError(complaint)
 
     def exact_facts(self, condition: Expr = ONE) -> Facts:
         """The facts with each variable inside its own support, and a branch's condition assumed."""
@@ -137,7 +143,7 @@ class Domains:
 
     def _open_inequality(self, condition: Inequality, branch: Expr) -> Expr:
         """1 if the inequality is proved, or could be assumed; 0 if it is refuted; and otherwise itself."""
-        random, gap = symbols_in(condition) - self.facts.given, condition.args[1] - condition.args[0]
+        random, gap = symbols_in(condition) - self.facts.given, gap_of(condition)
         if not random:
             if self.facts.decide(condition) is ZERO:
                 return ZERO

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
 from sympy import Expr, Symbol
 
+from symbayes.expressions.core import replaced
 from symbayes.model.scope import FUNCTIONS, Scope
 from symbayes.syntax import tree
 from symbayes.syntax.reader import read_expression
@@ -22,11 +23,11 @@ class Form:
     converts: Mapping[str, str] = field(default_factory=dict)  # the density's own parameters, in terms of these
     worked: bool = False  # whether the conversion deserves a step of its own
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [name.rstrip("=") for name in self.signature.split(", ")]
 
-    @property
+    @cached_property
     def unnamed(self) -> list[str]:
         return [name for name in self.signature.split(", ") if not name.endswith("=")]
 
@@ -128,12 +129,14 @@ X = Symbol("x")
 
 
 @cache
-def _template(text: str) -> Expr:
+def _template(text: str) -> tuple[Expr, dict[str, Expr]]:
     node = read_expression(text, FUNCTIONS)
     names = {part.name for part in node.walk() if isinstance(part, tree.Name)} - {"pi", "oo"}
-    return Scope({name: Symbol(name) for name in names}).scalar(node)
+    symbols = {name: Symbol(name) for name in names}
+    return Scope(dict(symbols)).scalar(node), symbols
 
 
 def formula(text: str, arguments: Mapping[str, Expr]) -> Expr:
     """One of the formulas above, held, with the arguments in place of the names."""
-    return _template(text).xreplace({Symbol(name): argument for name, argument in arguments.items()})
+    template, symbols = _template(text)
+    return replaced(template, {symbol: arguments.get(name, symbol) for name, symbol in symbols.items()})

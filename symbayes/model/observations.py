@@ -199,9 +199,11 @@ class Observer:
         extremes = [pick(numbers, key=lambda number: fmpq(number.p, number.q)) for pick in (min, max) if numbers]
         for entry in extremes + [entry for entry in entries if not entry.is_Rational and not isinstance(entry, Label)]:
             inside = AtMost if span.discrete or not symbols_in(entry) else Less
-            impossible = f"{name} = {in_words(entry)} is impossible: {name} is"
-            self.domains.require(inside(span.lo, entry), f"{impossible} at least {in_words(span.lo)}.")
-            self.domains.require(inside(entry, span.hi), f"{impossible} at most {in_words(span.hi)}.")
+            for word, end, pair in (("least", span.lo, (span.lo, entry)), ("most", span.hi, (entry, span.hi))):
+                if not self.domains.assume_if_possible(inside(*pair)):
+                    raise ProblemError(
+                        f"{name} = {in_words(entry)} is impossible: {name} is at {word} {in_words(end)}."
+                    )
 
     def _general(self, node: tree.Span) -> tuple[list[Observation], Expr]:
         variable, n = self._variable(node.base), value(self.scope.scalar(node.last))

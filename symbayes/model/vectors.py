@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from sympy import Add, Expr, Integer, Mul, Rational, Symbol, pi
+from sympy import Expr, Integer, Mul, Rational, Symbol, pi
 
 from symbayes import limits
 from symbayes.algebra.matrices import acting, inner, inverted, minor
 from symbayes.errors import ProblemError
+from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.conditions import Both, Delta, compare
 from symbayes.expressions.core import HALF, ONE, ZERO, power, value
 from symbayes.expressions.functions import Beta, Exp, Factorial, Gamma
@@ -83,7 +84,7 @@ def _dirichlet(x: Value, arguments: Arguments, notation: Expr) -> Distribution:
     a, p = _vector(arguments["a"], "The parameter of a Dirichlet"), flat(x)
     density = Times(Over(1, Beta(*a)), *[Power(share, minus(shape, 1)) for share, shape in zip(p, a, strict=True)])
     positive = tuple(Requirement(compare(shape, ">", 0), shape, "Each parameter must be positive") for shape in a)
-    return Distribution(notation, density, ZERO, ONE, requirements=positive, region=Delta(1 - Add(*p)))
+    return Distribution(notation, density, ZERO, ONE, requirements=positive, region=Delta(1 - sum_of(*p)))
 
 
 def _definite(
@@ -127,7 +128,7 @@ def _wishart(x: Value, arguments: Arguments, notation: Expr, inverse: bool = Fal
     if not scale_inverse:
         raise ProblemError("The scale matrix must be positive definite, but its determinant is 0.")
     left, right = (rows, x_inverse) if inverse else (scale_inverse, x.rows())
-    trace = Add(*map(inner, left, right))
+    trace = sum_of(*map(inner, left, right))
     gammas = pi ** Rational(d * (d - 1), 4) * Mul(*[Gamma.of((nu - j) / 2) for j in range(d)])
     k, j = (-(nu + d + 1) / 2, nu / 2) if inverse else ((nu - d - 1) / 2, -nu / 2)
     density = power(scale_size, j) * power(size, k) * Exp(-trace / 2) / (power(2 * ONE, nu * d / 2) * gammas)
