@@ -8,20 +8,19 @@ from __future__ import annotations
 
 import random
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
-from flint import fmpq
 from sympy import Add, Expr, Integer, Rational, Symbol
 
-from symbayes.algebra.rational import Ring, TooLarge, atoms_of, linear, ring_of, univariate
+from symbayes.algebra.rational import atoms_of, linear
 from symbayes.algebra.signs import ANY as ANY
-from symbayes.algebra.signs import NEGATIVE, NIL, Region, Side, Signs, of_product, of_sum
+from symbayes.algebra.signs import NEGATIVE, NIL, Bounds, Signs, of_product, of_sum, signs_within
 from symbayes.algebra.signs import NOT_NEGATIVE as NOT_NEGATIVE
 from symbayes.algebra.signs import POSITIVE as POSITIVE
 from symbayes.expressions import functions
-from symbayes.expressions.assembly import combination, difference, negative, sum_of, terms_of
+from symbayes.expressions.assembly import combination, difference, negative, remembered, sum_of, sympy_order, terms_of
 from symbayes.expressions.binders import Binder, IntegralOf, SampleMax, SampleProduct, SampleSum, SumOf
 from symbayes.expressions.conditions import Abs, AtMost, Cases, Delta, Inequality, Kinked, Less, Max, Min, Mixture
 from symbayes.expressions.core import (
@@ -44,8 +43,7 @@ from symbayes.expressions.held import Constant
 from symbayes.numeric import balls
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(NamedTuple):
     """Where a symbol lies.
 
     The ends of a continuous range have no probability, so only a discrete range includes its own.
@@ -73,6 +71,11 @@ _MOST_ATOMS = 14  # the work of a proof may double with each
 ANYWHERE, ABOVE_ZERO, UNIT = Range(), Range(ZERO), Range(ZERO, ONE)
 
 
+@remembered
+def _as_simply_as_possible(condition: Expr) -> Expr:
+    return condition.of(*condition.args)
+
+
 def gap_of(condition: Expr) -> Expr:
     """The right side less the left."""
     return difference(condition.args[1], condition.args[0])
@@ -84,7 +87,6 @@ class Facts:
     given: frozenset[Expr] = frozenset()  # the symbols about which an answer may state a condition
     known: tuple[Inequality, ...] = ()
     _signs: dict[Expr, Signs] = field(default_factory=dict, repr=False)
-
     # What has been worked out under these facts, by whoever asked.
     found: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
@@ -94,10 +96,11 @@ class Facts:
     def within(self, x: Expr, span: Range) -> Facts:
         if self.ranges.get(x) == span:
             return self
-        if (x, span) not in self.found:
-            ranges = {**{s: r for s, r in self.ranges.items() if s != x}, x: span}
-            self.found[x, span] = Facts(ranges, self.given, self.known)
-        return self.found[x, span]
+        if (facts := self.found.get((x, span))) is None:
+            ranges = dict(self.ranges)
+            ranges.pop(x, None)
+            facts = self.found[x, span] = Facts(ranges | {x: span}, self.given, self.known)
+        return facts
 
     def range_of(self, x: Expr) -> Range:
         return self.ranges.get(x) or ANYWHERE
@@ -106,8 +109,16 @@ class Facts:
         """These facts and some inequalities. Each narrows the range of its latest symbol, where it can."""
         facts = self
         for condition in conditions:
-            if isinstance(condition, Inequality) and facts.decide(condition) is not ONE:
-                facts = Facts(facts._narrowed(condition), facts.given, (*facts.known, condition))
+            if isinstance(condition, Inequality):
+                facts = facts.found.get(("assuming", condition)) or facts._with(condition)
+        return facts
+
+    def _with(self, condition: Inequality) -> Facts:
+        if self.decide(condition) is ONE:
+            return self
+        facts = self.found["assuming", condition] = Facts(
+            self._narrowed(condition), self.given, (*self.known, condition)
+        )
         return facts
 
     def _narrowed(self, condition: Inequality) -> Mapping[Expr, Range]:
@@ -123,9 +134,9 @@ class Facts:
         if span.integer and end.is_Rational:
             end = side * functions.Ceiling.of(side * end)
         if side > 0 and self.at_most(span.lo, end):
-            return {**ranges, x: replace(span, lo=end)}
+            return {**ranges, x: span._replace(lo=end)}
         if side < 0 and self.at_most(end, span.hi):
-            return {**ranges, x: replace(span, hi=end)}
+            return {**ranges, x: span._replace(hi=end)}
         return self.ranges
 
     def positive(self, expr: Expr) -> bool:
@@ -142,7 +153,10 @@ class Facts:
     def decide(self, condition: Expr) -> Expr:
         """1 or 0 where the facts settle an inequality or an equation; otherwise the condition."""
         left, right = condition.args
-        if not isinstance(condition := condition.of(left, right), Indicator) or Label in (type(left), type(right)):
+        if not isinstance(condition := _as_simply_as_possible(condition), Indicator) or Label in (
+            type(left),
+            type(right),
+        ):
             return condition
         true_for = NIL if isinstance(condition, Equal) else POSITIVE if condition.strict else NOT_NEGATIVE
         signs = self.signs(gap_of(condition))
@@ -186,22 +200,19 @@ class Facts:
 
     def _beside(self, expr: Expr, fact: Inequality) -> Signs:
         """The signs of expr = ±(a multiple of a known gap) ± (something not negative)."""
-        gap = gap_of(fact)
-        if not (expr.is_Atom or expr.is_Add or expr in (gap, negative(gap))):
-            return ANY
-        ours = dict(terms_of(expr))
-        scale = next((quotient(ours[term], c) for term, c in terms_of(gap) if term and term in ours), None)
-        if scale is None or symbols_in(expr).isdisjoint(symbols_in(gap)):
+        if (split := _multiple_and_rest(expr, fact)) is None:
             return ANY
         if (bare := self.found.get("without the inequalities")) is None:
             bare = self.found["without the inequalities"] = Facts(self.ranges, self.given)
-        multiple = of_product(self.signs(scale), POSITIVE if fact.strict else NOT_NEGATIVE)
-        return of_sum(multiple, bare.signs(combination((ONE, expr), (negative(scale), gap))))
+        multiple = of_product(self.signs(split[0]), POSITIVE if fact.strict else NOT_NEGATIVE)
+        return of_sum(multiple, bare.signs(split[1]))
 
     def _structural(self, expr: Expr) -> Signs:
         if expr.is_Symbol:
             span = self.range_of(expr)
-            return POSITIVE if span.lo is ZERO and not span.discrete else self._of_fraction(expr)
+            if span.lo is ZERO and (span.hi is INFINITY or not span.discrete):
+                return NOT_NEGATIVE if span.discrete else POSITIVE
+            return ANY if span is ANYWHERE else self._of_fraction(expr)
         if expr.is_Mul:
             return reduce(of_product, map(self.signs, expr.args))
         if expr.is_Pow or isinstance(expr, Raised):
@@ -294,64 +305,26 @@ class Facts:
         return size * functions.Log.of(lo) if symbols_in(lo) and self.positive(lo) else None
 
     def _of_fraction(self, expr: Expr) -> Signs:
-        atoms = atoms_of(expr)
-        if atoms not in self.found:
-            self.found[atoms] = self._region(atoms)
-        if not (region := self.found[atoms]):
-            return ANY
-        try:
-            signs = POSITIVE
-            for poly in region.ring.fraction(expr):
-                found = region.signs(poly)
-                if found == ANY and len(poly) < 100 and 1 < poly.total_degree() < 60:
-                    content, factors = poly.factor()
-                    found = POSITIVE if content > 0 else NEGATIVE
-                    for factor, k in factors:
-                        each = region.signs(factor)
-                        each = self._between_roots(region.ring.expr(factor)) if each == ANY else each
-                        found = of_product(found, each if k % 2 else Signs(s * s for s in each))
-                signs = of_product(signs, found)
-            return signs
-        except TooLarge:
-            return ANY
+        if (bounds := self.found.get(atoms := atoms_of(expr))) is None:
+            bounds = self.found[atoms] = self._bounds(atoms)
+        return signs_within(expr, bounds) if len(bounds) <= _MOST_ATOMS else ANY
 
-    def _region(self, atoms: frozenset[Expr]) -> Region | None:
-        """The ranges of the atoms, and of those at their ends; None where there are too many."""
-        spans, pending = {}, set(atoms)
+    def _bounds(self, atoms: frozenset[Expr]) -> tuple[Bounds, ...]:
+        """Of the atoms, and of those at their ends. The latest come first, since a range may end at earlier ones."""
+        found, pending = {}, set(atoms)
         while pending:
-            atom = pending.pop()
-            spans[atom] = span = self.atom_range(atom)
-            for end in (span.lo, span.hi):
-                if not end.is_Number:
-                    pending |= atoms_of(end) - spans.keys()
-        if len(spans) > _MOST_ATOMS:
-            return None
-        ring, symbols = ring_of(*spans), list(self.ranges)
+            span = self.atom_range(atom := pending.pop())
+            found[atom] = (atom, span.lo, span.hi, span.discrete)
+            if not (span.lo.is_Number and span.hi.is_Number):
+                pending |= atoms_of(*[end for end in span[:2] if not end.is_Number]) - found.keys()
+        return tuple(
+            map(found.__getitem__, sorted(found, key=self._lateness, reverse=True) if len(found) > 1 else found)
+        )
 
-        def lateness(position: int) -> tuple[int, bool]:
-            held = symbols_in(atom := ring.atoms[position])
-            return max([symbols.index(x) for x in held if x in self.ranges], default=-1), not atom.is_Symbol
-
-        # The latest first, since an atom's range may end at earlier ones.
-        order = sorted(range(len(spans)), key=lateness, reverse=True)
-        try:
-            return Region(ring, [_side(ring, position, spans[ring.atoms[position]]) for position in order])
-        except TooLarge:
-            return None
-
-    def _between_roots(self, expr: Expr) -> Signs:
-        """The sign of a polynomial in one symbol, where none of its real roots is in the symbol's range."""
-        [x, *others] = symbols_in(expr) or [None]
-        span = self.range_of(x)
-        if others or x is None or symbols_in(span.lo) or symbols_in(span.hi) or not (fraction := univariate(expr, x)):
-            return ANY
-        with balls.precision():
-            lo, hi = balls.ball(span.lo), balls.ball(span.hi)
-            roots = [root.real for root, _ in fraction[0].complex_roots() if root.imag.is_zero()]
-            if not all(root < lo or root > hi for root in roots):
-                return ANY
-        inside = next(self.points([x]))[x]
-        return POSITIVE if fraction[0](fmpq(inside.p, inside.q)) > 0 else NEGATIVE
+    def _lateness(self, atom: Expr) -> tuple[Any, ...]:
+        if (places := self.found.get("places")) is None:
+            places = self.found["places"] = {x: k for k, x in enumerate(self.ranges)}
+        return max([places.get(x, -1) for x in symbols_in(atom)], default=-1), not atom.is_Symbol, sympy_order(atom)
 
     def points(self, symbols: Iterable[Expr], extreme: bool = False, tries: int = 200) -> Iterator[dict[Expr, Expr]]:
         """Seeded values for the symbols that agree with the facts: ordinary ones, or also ones near the ends."""
@@ -377,10 +350,17 @@ class Facts:
                     yield point
 
 
-def _side(ring: Ring, position: int, span: Range) -> Side:
-    ends = [None if is_infinite(end) else ring.fraction(end) for end in (span.lo, span.hi)]
-    lo, hi = [end[0] if end and end[1].is_one() else None for end in ends]
-    return Side(position, lo, hi, span.discrete)
+@remembered
+def _multiple_and_rest(expr: Expr, fact: Inequality) -> tuple[Rational, Expr] | None:
+    """(c, rest) with expr = c · gap + rest, where that removes a term."""
+    gap = gap_of(fact)
+    if symbols_in(expr).isdisjoint(symbols_in(gap)) or not (
+        expr.is_Atom or expr.is_Add or expr in (gap, negative(gap))
+    ):
+        return None
+    ours = dict(terms_of(expr))
+    scale = next((quotient(ours[term], c) for term, c in terms_of(gap) if term and term in ours), None)
+    return None if scale is None else (scale, combination((ONE, expr), (negative(scale), gap)))
 
 
 def _holds_at(fact: Inequality, point: dict[Expr, Expr]) -> bool:
@@ -403,10 +383,9 @@ def _inside(span: Range, share: Rational, point: dict[Expr, Expr], draws: random
 
 def above_zero(expr: Expr) -> Expr:
     """The condition expr > 0, with each term on the side where it is positive."""
-    expr = expr.primitive()[1]
-    terms = Add.make_args(expr)
-    negative = [term for term in terms if term.as_coeff_Mul()[0] < 0]
-    return Less(-sum_of(*negative), expr - sum_of(*negative))
+    terms = Add.make_args(expr := expr.primitive()[1])
+    below = negative(sum_of(*[term for term, (_, c) in zip(terms, terms_of(expr), strict=True) if c.p < 0]))
+    return Less(below, sum_of(expr, below))
 
 
 def is_numerical(expr: Expr) -> bool:

@@ -18,7 +18,7 @@ from symbayes.algebra.solve import roots
 from symbayes.calculus.pieces import Piece, split
 from symbayes.calculus.series import ratio_of
 from symbayes.errors import Unsolved
-from symbayes.expressions.assembly import fraction, negative, sum_of
+from symbayes.expressions.assembly import MINUS_ONE, fraction, negative, sum_of
 from symbayes.expressions.binders import Binder, DerivativeOf, IntegralOf
 from symbayes.expressions.conditions import Less, compare
 from symbayes.expressions.core import (
@@ -188,18 +188,15 @@ class _Search:
             return ()
         found = all_coefficients(_numerator(slope, piece.facts), self.x)
         gaps = []
-        for end, side in ((piece.lo, 1), (piece.hi, -1)):
-            far = found[-1] * (1 if end is INFINITY else (-1) ** (len(found) - 1))
+        for end, side in ((piece.lo, ONE), (piece.hi, MINUS_ONE)):
+            far = found[-1] if end is INFINITY or len(found) % 2 else negative(found[-1])
             there = (
                 far if is_infinite(end) else sum_of(*[product(c, power(end, Integer(j))) for j, c in enumerate(found)])
             )
-            unsure = [
-                b ** (k % 2)
-                for b, k in product_of(side * there, piece.facts).powers.items()
-                if k.is_Integer and piece.facts.signs(b) != POSITIVE
-            ]
-            sign = piece.facts.sign(simplify(side * there / Mul(*unsure), piece.facts)) if there != 0 else 0
-            gaps.append(piece.facts.decide(above_zero(sign * Mul(*unsure))) if sign else ZERO)
+            powers = product_of(gap := product(side, there), piece.facts).powers.items()
+            unsure = product(*[b for b, k in powers if k.is_Integer and k.p % 2 and piece.facts.signs(b) != POSITIVE])
+            sign = piece.facts.sign(simplify(quotient(gap, unsure), piece.facts)) if gap is not ZERO else 0
+            gaps.append(piece.facts.decide(above_zero(product(fraction(sign), unsure))) if sign else ZERO)
         return self._assumable(gaps)
 
     def _assumable(self, conditions: list[Expr]) -> tuple[Expr, ...]:

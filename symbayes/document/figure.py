@@ -14,7 +14,7 @@ from symbayes.document.frame import Point, Ticks, as_float, framed_range, height
 from symbayes.document.pens import Pen, pen_for
 from symbayes.errors import OutOfTime, Unsolved
 from symbayes.expressions.binders import IntegralOf
-from symbayes.expressions.core import ZERO, Label
+from symbayes.expressions.core import ZERO, Label, parts_of_kind
 from symbayes.limits import time_limit
 from symbayes.numeric import balls, survey
 from symbayes.steps import Curve, Plot
@@ -219,7 +219,7 @@ def _is_framed(curve: Curve, plot: Plot) -> bool:
 
 
 def _is_costly(curve: Curve, x: Expr) -> bool:
-    return any(x in integral.free_symbols for integral in curve.formula.atoms(IntegralOf))
+    return any(x in integral.free_symbols for integral in parts_of_kind(curve.formula, IntegralOf))
 
 
 def _of_formulas(plot: Plot, samples: int) -> Figure | None:

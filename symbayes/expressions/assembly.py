@@ -6,7 +6,6 @@ rational these give the same expressions several times sooner, and tests/test_as
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import lru_cache
 from math import gcd
 from typing import Any
@@ -27,7 +26,8 @@ def sympy_order(expr: Any) -> tuple[Any, ...]:
     return _RANKS.get(name, len(_RANKS)), name, len(content), *keys
 
 
-def assembled(kind: Any, args: Sequence[Expr]) -> Expr:
+@remembered
+def assembled(kind: Any, *args: Expr) -> Expr:
     """An Add, a Mul or a Pow of arguments that are in SymPy's order, and that it would not combine."""
     if len(args) < 2:
         return args[0] if args else kind.identity
@@ -72,12 +72,11 @@ def combination(*pairs: tuple[Rational, Expr]) -> Expr:
         return Add(*[scale * expr for scale, expr in pairs])
     terms = [_term(p, q, factors) for factors, (p, q) in collected.items() if p]
     terms.sort(key=sympy_order)
-    return assembled(Add, [fraction(*number), *terms] if number[0] else terms)
+    return assembled(Add, fraction(*number), *terms) if number[0] else assembled(Add, *terms)
 
 
-@remembered
 def _term(p: int, q: int, factors: tuple[Expr, ...]) -> Expr:
-    return assembled(Mul, factors if p == q else (fraction(p, q), *factors))
+    return assembled(Mul, *factors) if p == q else assembled(Mul, fraction(p, q), *factors)
 
 
 @remembered

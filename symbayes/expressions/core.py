@@ -31,19 +31,15 @@ class Node(Expr):
     is_exponential = False  # whether it is e to the power of its argument
     is_number = False  # or SymPy would evaluate it to answer its own questions about signs
 
-    _mhash: int | None
+    _mhash: int
     args = Basic._args  # the slot itself, which is quicker to read than SymPy's property
 
     def __new__(cls, *args: Expr | int) -> Node:
         if int in map(type, args):
             args = tuple([fraction(arg) if type(arg) is int else arg for arg in args])
-        node = object.__new__(cls)
-        node._args, node._assumptions, node._mhash = args, cls.default_assumptions, None
-        return node
+        return _node(cls, *args)
 
     def __hash__(self) -> int:
-        if self._mhash is None:
-            self._mhash = hash((type(self).__name__, self._args))
         return self._mhash
 
     def __eq__(self, other: object) -> bool:
@@ -67,6 +63,14 @@ class Node(Expr):
     def plain(self, *args: Expr) -> Expr | None:
         """The same in SymPy's own functions, given the arguments in them; None where those cannot cope."""
         return None
+
+
+@remembered
+def _node(kind: Any, *args: Expr) -> Any:
+    """Equal nodes are mostly one object, which makes them quick to compare."""
+    node = object.__new__(kind)
+    node._args, node._assumptions, node._mhash = args, kind.default_assumptions, hash((kind.__name__, args))
+    return node
 
 
 class Leaf(AtomicExpr):
@@ -217,15 +221,17 @@ def power(base: Expr, exponent: Expr) -> Expr:
         return base
     if exponent is ZERO:
         return ONE
-    if (base.is_Symbol or base is S.Pi or (base.is_Add and symbols_in(base))) and not is_undefined(exponent):
-        return assembled(Pow, (base, exponent))
+    if is_undefined(base) or is_undefined(exponent):
+        return Pow(base, exponent, evaluate=not isinstance(base, Node))
+    if base.is_Symbol or base.is_Add or base is S.Pi:
+        return assembled(Pow, base, exponent)
     if not exponent.is_Rational:
-        inert = (isinstance(base, Node) or (base.is_Integer and base.p > 1)) and not is_undefined(exponent)
+        inert = base.is_Mul or isinstance(base, Node) or (base.is_Rational and base.p > 0)
         return (
-            Equal.of(exponent, ZERO)
-            if base is ZERO
-            else assembled(Pow, (base, exponent))
+            assembled(Pow, base, exponent)
             if inert
+            else Equal.of(exponent, ZERO)
+            if base is ZERO
             else Pow(base, exponent)
         )
     if base.is_Rational:
@@ -242,9 +248,16 @@ def power(base: Expr, exponent: Expr) -> Expr:
         return product(power(size, exponent), power(quotient(base, size), exponent))
     if base.is_Pow and (exponent.is_Integer or (base.base.is_Rational and base.base.p > 0)):
         return power(base.base, product(base.exp, exponent))
-    if base.is_Mul and all(isinstance(factor, Node) or factor.is_Symbol for factor in base.args):
-        return assembled(Pow, (base, exponent))
-    return assembled(Pow, (base, exponent)) if isinstance(base, Node) else Pow(base, exponent)
+    if base.is_Mul and all(_is_plainly_positive(f) or symbols_in(f) or isinstance(f, Node) for f in base.args):
+        apart = [power(factor, exponent) for factor in base.args if _is_plainly_positive(factor)]
+        rest = product(*[factor for factor in base.args if not _is_plainly_positive(factor)])
+        return product(*apart, power(rest, exponent)) if apart else assembled(Pow, base, exponent)
+    return assembled(Pow, base, exponent) if isinstance(base, Node) else Pow(base, exponent)
+
+
+def _is_plainly_positive(factor: Expr) -> bool:
+    base = factor.base if factor.is_Pow and factor.exp.is_Rational else factor
+    return bool(base is S.Pi or (base.is_Integer and base.p > 0))
 
 
 def _power_of_a_number(base: Rational, exponent: Rational) -> Expr:
@@ -266,7 +279,7 @@ def _square_root(base: Rational, k: int) -> Expr:
     primes = fmpz(base.p * base.q).factor()
     outside, inside = (math.prod([int(prime) ** int(part(n, 2)) for prime, n in primes]) for part in (floordiv, mod))
     number = Fraction(base.p, base.q) ** (k // 2) * outside / base.q
-    surd = ONE if inside == 1 else assembled(Pow, (fraction(inside), HALF))
+    surd = ONE if inside == 1 else assembled(Pow, fraction(inside), HALF)
     return product(fraction(*number.as_integer_ratio()), surd)
 
 
@@ -285,21 +298,23 @@ def product(*factors: Expr) -> Expr:
     number = fraction(p, q)
     if not (p and by_base):
         return number
-    rest, surds, inert = [], 0, True
-    for base, alike in by_base.items():
-        rest.append(each := _joined(base, alike) if alike[1:] or base is S.Exp1 else alike[0])
-        if base.is_Integer:
-            surds += 1 if each.is_Pow and each.args[1].is_Rational else 2
-        elif not (base.is_Symbol or base.is_Add or base.is_NumberSymbol or isinstance(base, Node)):
-            inert = False
+    rest = [_joined(base, alike) if alike[1:] or base is S.Exp1 else alike[0] for base, alike in by_base.items()]
     if [each for each in rest if each.is_Rational or each.is_Mul]:
         return product(number, *rest)
-    if not inert or surds > 1:
-        return Mul(number, *rest)
+    if numbers := [
+        each
+        for base, each in zip(by_base, rest, strict=True)
+        if base.is_Number or base is S.ComplexInfinity or base is S.ImaginaryUnit
+    ]:
+        if not all(each.is_Pow and each.args[0].is_Integer and each.args[1] is HALF for each in numbers):
+            return Mul(number, *rest)
+        if numbers[1:]:
+            root = _square_root(product(*[surd.args[0] for surd in numbers]), 1)
+            return product(number, root, *[each for each in rest if each not in numbers])
     if len(rest) == 1 and rest[0].is_Add:
         return combination((number, rest[0]))
     rest.sort(key=sympy_order)
-    return assembled(Mul, rest if number is ONE else [number, *rest])
+    return assembled(Mul, *rest) if number is ONE else assembled(Mul, number, *rest)
 
 
 def quotient(numerator: Expr, denominator: Expr) -> Expr:

@@ -9,7 +9,7 @@ from functools import cached_property
 from sympy import Expr, Mul, Symbol
 
 from symbayes.algebra.facts import Facts, Range, is_numerical
-from symbayes.algebra.product import product_of
+from symbayes.algebra.product import Product, product_of
 from symbayes.algebra.rational import linear
 from symbayes.algebra.simplify import in_parts, simplify
 from symbayes.calculus.integrate import integrate
@@ -145,6 +145,12 @@ def naming(formula: Expr, x: Expr, span: Range, facts: Facts) -> Naming | None:
     """The family whose kernel the formula is, if its integral over the span is certainly finite."""
     facts = facts.within(x, span)
     kernel = product_of(formula, facts).split(x)[1]
+    if (key := ("naming", kernel.expr(), x)) not in facts.found:
+        facts.found[key] = _naming(kernel, x, span, facts)
+    return facts.found[key]
+
+
+def _naming(kernel: Product, x: Expr, span: Range, facts: Facts) -> Naming | None:
     standard: Kernel | Series | None
     if span.integer:
         ratio = ratio_of(kernel, x, facts)

@@ -182,10 +182,8 @@ def _profile(posterior: Posterior, objective: Expr, xs: Sequence[Expr], word: st
             failure = error if len(variables) == 1 else failure
             continue
         remaining = [x for x in xs if x not in best]
-        substituted = value(
-            objective, {**best, **{d: ONE for d in parts_of_kind(objective, Delta) if symbols_in(d) <= best.keys()}}
-        )
-        others, more = _profile(posterior, substituted, remaining, word)
+        met = {delta: ONE for delta in parts_of_kind(objective, Delta) if symbols_in(delta) <= best.keys()}
+        others, more = _profile(posterior, value(objective, best | met), remaining, word) if remaining else ({}, [])
         opening = [remark("profile", x=own[0] if len(best) == 1 else variable.symbol)] if remaining else []
         return {x: simplify(value(at, others), facts) for x, at in best.items()} | others, [*opening, *steps, *more]
     raise failure
