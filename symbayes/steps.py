@@ -34,7 +34,7 @@ class Table:
     totals: tuple[Expr | None, ...] = ()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Step:
     claim: Claim
     reason: str = ""
@@ -71,7 +71,7 @@ def assumption(conditions: tuple[Expr, ...]) -> list[Step]:
     return [Step(Claim.REMARK, conditions=tuple(dict.fromkeys(conditions)))] if conditions else []
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Line:
     """The next form of an expression that is being worked out, and why."""
 
@@ -82,7 +82,7 @@ class Line:
     substeps: tuple[Step, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Worked:
     """A value and the lines that lead to it."""
 
@@ -91,7 +91,7 @@ class Worked:
 
     @property
     def conditions(self) -> tuple[Expr, ...]:
-        return tuple(condition for line in self.lines for condition in line.conditions)
+        return tuple([condition for line in self.lines for condition in line.conditions])
 
     def after(self, *lines: Line) -> Worked:
         return Worked(self.value, (*lines, *self.lines))
@@ -109,7 +109,7 @@ class Chain:
         self.steps: list[Step] = []
 
     def _add(self, claim: Claim, line: Line, final: bool = False) -> Chain:
-        if line.shown != self.last or line.conditions or final or not self.steps:
+        if final or line.conditions or not self.steps or line.shown != self.last:
             self.facts = self.facts.assuming(*line.conditions)
             shared = (self.facts, self.variables, line.conditions, line.substeps, final)
             self.steps.append(Step(claim, line.reason, self.last, line.shown, line.details, *shared))

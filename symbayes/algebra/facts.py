@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from sympy import Add, Expr, Integer, Rational, Symbol
 
-from symbayes.algebra.rational import atoms_of, linear
+from symbayes.algebra.rational import atoms_of, content_of, linear
 from symbayes.algebra.signs import ANY as ANY
 from symbayes.algebra.signs import NEGATIVE, NIL, Bounds, Signs, of_product, of_sum, signs_within
 from symbayes.algebra.signs import NOT_NEGATIVE as NOT_NEGATIVE
@@ -383,7 +383,7 @@ def _inside(span: Range, share: Rational, point: dict[Expr, Expr], draws: random
 
 def above_zero(expr: Expr) -> Expr:
     """The condition expr > 0, with each term on the side where it is positive."""
-    terms = Add.make_args(expr := expr.primitive()[1])
+    terms = Add.make_args(expr := quotient(expr, content_of(expr)))
     below = negative(sum_of(*[term for term, (_, c) in zip(terms, terms_of(expr), strict=True) if c.p < 0]))
     return Less(below, sum_of(expr, below))
 

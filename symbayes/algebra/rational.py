@@ -11,7 +11,7 @@ from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly
 from sympy import Add, Expr, Integer, Mul, Pow, Rational
 
 from symbayes.errors import Unsolved
-from symbayes.expressions.assembly import fraction, remembered, sum_of, sympy_order
+from symbayes.expressions.assembly import combination, fraction, negative, remembered, sum_of, sympy_order, terms_of
 from symbayes.expressions.core import ONE, ZERO, parts_of_kind, power, product, quotient, symbols_in
 from symbayes.limits import check_time
 
@@ -157,6 +157,8 @@ def all_coefficients(expr: Expr, x: Expr) -> list[Expr]:
 
 @remembered
 def _coefficients(expr: Expr, x: Expr) -> tuple[Expr, ...]:
+    if slopes := _slopes(expr):
+        return combination((ONE, expr), (negative(slopes[x]), x)), slopes[x]
     ring = ring_of(expr)
     top, bottom = ring.fraction(expr)
     polys = ring.by_degree(top, ring.atoms.index(x))
@@ -213,9 +215,25 @@ def statistics(expr: Expr, *xs: Expr) -> dict[Expr, Expr]:
     return {statistic: total for statistic, terms in collected.items() if (total := sum_of(*terms)) is not ZERO}
 
 
+def content_of(expr: Expr) -> Rational:
+    """The positive number that leaves the terms with whole coefficients and no common factor."""
+    numbers = [c for _, c in terms_of(expr)]
+    return fraction(math.gcd(*[c.p for c in numbers]) or 1, math.lcm(*[c.q for c in numbers]))
+
+
+def _slopes(expr: Expr) -> dict[Expr, Rational] | None:
+    """The coefficient of each symbol, where expr is a sum of multiples of symbols and a number."""
+    terms = terms_of(expr)
+    is_affine = all(not factors or (len(factors) == 1 and factors[0].is_Symbol) for factors, _ in terms)
+    return {factors[0]: c for factors, c in terms if factors} if is_affine else None
+
+
 @remembered
 def factored(expr: Expr) -> tuple[Rational, tuple[tuple[Expr, int], ...]]:
     """A number, and irreducible factors with their powers, negative in the denominator."""
+    if expr.is_Add and (slopes := _slopes(expr)):
+        content = content_of(expr) if slopes[min(slopes, key=sympy_order)].p > 0 else negative(content_of(expr))
+        return content, ((expr if content is ONE else quotient(expr, content), 1),)
     if any(part.exp.is_Integer and abs(part.exp.p) > 200 for part in parts_of_kind(expr, Pow)):
         raise TooLarge
     ring = ring_of(expr)
@@ -237,7 +255,7 @@ def expanded(expr: Expr) -> Expr:
 @remembered
 def is_zero(expr: Expr) -> bool:
     """Whether expr vanishes as a rational function of its atoms."""
-    return expr is ZERO or (not expr.is_Atom and ring_of(expr).fraction(expr)[0].is_zero())
+    return expr is ZERO or (not expr.is_Atom and not _slopes(expr) and ring_of(expr).fraction(expr)[0].is_zero())
 
 
 def univariate(expr: Expr, x: Expr) -> tuple[fmpq_poly, fmpq_poly] | None:

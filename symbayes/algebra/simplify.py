@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from flint import fmpq
-from sympy import Expr, Mul, Rational
+from sympy import Expr, Mul, Pow, Rational
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.product import Product, product_of
@@ -177,7 +177,11 @@ def _written_out(expr: Expr) -> Expr | None:
     exact = {}
     for node in parts_of_kind(expr, GammaRatio, Raised, Binder, Constant):
         if isinstance(node, Raised) and digits_of_power(*node.args) < WRITABLE / 4 and node.args[1].q <= 2:
-            exact[node] = node.args[0] ** node.args[1]
+            exact[node] = (
+                Pow(*node.args)
+                if node.args[1].q > 1
+                else rational(fmpq(node.args[0].p, node.args[0].q) ** node.args[1].p)
+            )
         elif isinstance(node, GammaRatio) and (number := node.exactly(WRITABLE // 4)) is not None:
             exact[node] = number
         else:

@@ -12,8 +12,8 @@ from symbayes.algebra.rational import TooLarge, atoms_of, coefficients, polynomi
 from symbayes.algebra.signs import NOT_NEGATIVE
 from symbayes.algebra.simplify import simplify
 from symbayes.errors import Unsolved
-from symbayes.expressions.assembly import difference, negative, sum_of, sympy_order
-from symbayes.expressions.core import HALF, ONE, ZERO, is_infinite, power, quotient, symbols_in, value
+from symbayes.expressions.assembly import MINUS_ONE, difference, negative, sum_of, sympy_order
+from symbayes.expressions.core import HALF, ONE, ZERO, is_infinite, power, product, quotient, symbols_in, value
 from symbayes.expressions.functions import ArcTan, Exp, Log, Phi, Probit, Tan
 from symbayes.expressions.held import Approximate
 from symbayes.numeric import balls
@@ -104,7 +104,7 @@ def _undone(expr: Expr, inner: Expr, target: Expr, facts: Facts) -> list[Expr] |
     if expr.is_Add:
         return [difference(target, difference(expr, inner))]
     if expr.is_Mul:
-        return [target / Mul(*[factor for factor in expr.args if factor != inner])]
+        return [quotient(target, product(*[factor for factor in expr.args if factor != inner]))]
     if isinstance(expr, Log):
         return [Exp.of(target)]
     if isinstance(expr, Phi):
@@ -120,8 +120,8 @@ def _undone(expr: Expr, inner: Expr, target: Expr, facts: Facts) -> list[Expr] |
     k = expr.exp
     if sign == 0:
         return [] if facts.sign(k) == -1 else [ZERO]
-    if k == -1:
-        return [1 / target]
+    if k is MINUS_ONE:
+        return [quotient(ONE, target)]
     if sign is None:
         return None
     size = power(sign * target, 1 / k)

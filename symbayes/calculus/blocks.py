@@ -16,10 +16,10 @@ from symbayes.algebra.signs import POSITIVE
 from symbayes.algebra.simplify import simplest, simplify
 from symbayes.calculus.task import added
 from symbayes.errors import Unsolved
-from symbayes.expressions.assembly import sum_of
+from symbayes.expressions.assembly import MINUS_ONE, sum_of
 from symbayes.expressions.binders import IntegralOf
 from symbayes.expressions.conditions import Delta, Less
-from symbayes.expressions.core import HALF, ONE, ZERO, power, symbols_in, value
+from symbayes.expressions.core import HALF, ONE, ZERO, power, product, symbols_in, value
 from symbayes.expressions.functions import Beta, Exp, Gamma
 from symbayes.expressions.held import Named, raised, times
 from symbayes.expressions.notation import IntegralSign, Listing
@@ -34,10 +34,10 @@ def integral_over(
     """One integral sign over several variables, which stands for the integrals inside each other."""
     nested = times(shown, region)
     if isinstance(region, Delta) and len(xs) > 1:  # on a simplex the last variable is fixed by the others
-        last = region.args[0] + xs[-1]
+        last = sum_of(region.args[0], xs[-1])
         nested, room = value(shown, {xs[-1]: last}), last
         for x in reversed(xs[:-1]):
-            room += x
+            room = sum_of(room, x)
             nested = IntegralOf(nested, x, ZERO, room)
     else:
         for x in reversed(xs):
@@ -64,14 +64,14 @@ def _polynomial_factors(kernel: Product, xs: Sequence[Expr], keep: Sequence[Expr
 def dirichlet_shapes(kernel: Product, xs: Sequence[Expr]) -> list[Expr] | None:
     """The aᵢ where the kernel is Π xᵢ^(aᵢ-1) on a simplex."""
     others = [base for base in kernel.powers if base not in xs and not isinstance(base, Delta)]
-    return None if others or kernel.exponent is not ZERO else [kernel.powers.get(x, ZERO) + 1 for x in xs]
+    return None if others or kernel.exponent is not ZERO else [sum_of(kernel.powers.get(x, ZERO), ONE) for x in xs]
 
 
 def over_simplex(expr: Expr, xs: Sequence[Expr], facts: Facts, name: Expr | None = None) -> Worked:
     """Dirichlet's integral: ∫ Π xᵢ^(aᵢ-1) over Σ xᵢ = r is r^(Σaᵢ-1) B(a₁, ..., aₖ), for aᵢ > 0."""
     constant, kernel = product_of(expr, facts).split(*xs)
     simplex = next((base for base in kernel.powers if isinstance(base, Delta)), None)
-    if simplex is None or not symbols_in(room := simplex.args[0] + sum_of(*xs)).isdisjoint(xs):
+    if simplex is None or not symbols_in(room := sum_of(simplex.args[0], *xs)).isdisjoint(xs):
         raise Unsolved("the integrand is not a Dirichlet kernel")
     shapes = dirichlet_shapes(kernel, xs)
     if shapes is None:
@@ -84,8 +84,8 @@ def over_simplex(expr: Expr, xs: Sequence[Expr], facts: Facts, name: Expr | None
     integral = integral_over(kernel.without(simplex).expr(), xs, facts, [name] if name is not None else xs, simplex)
     conditions = _require(shapes, integral, facts)
     inside = facts.decide(Less(0, room))
-    closed = times(factor, raised(room, sum_of(*shapes) - 1), Beta(*shapes))
-    result = inside * simplify(value(closed), facts.assuming(inside, *conditions))
+    closed = times(factor, raised(room, sum_of(*shapes, MINUS_ONE)), Beta(*shapes))
+    result = product(inside, simplify(value(closed), facts.assuming(inside, *conditions)))
     lines = Line(times(inside, factor, integral), "collect"), Line(times(inside, closed), "dirichlet", {}, conditions)
     return Worked(result, (*lines, Line(result)))
 

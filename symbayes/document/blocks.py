@@ -20,13 +20,13 @@ class Heading:
     kind = "heading"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Paragraph:
     runs: Runs
     kind = "paragraph"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Row:
     """One link of a chain, such as "= 360 B(8, 6)"."""
 
@@ -38,7 +38,7 @@ class Row:
     number: Expr | None = None  # to give as a decimal after it
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Equations:
     """A chain that starts from `left`; or, with no rows, one formula on its own."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -78,8 +78,12 @@ class Figure:
         return self.own_ticks[1] if self.own_ticks else ticks(0, self.top, 4)
 
     def share(self, point: Point) -> Point:
-        """The point as shares of the width and the height. Far above the frame is as good as just above it."""
-        return (point[0] - self.lo) / (self.hi - self.lo), min(point[1] / self.top, 3)
+        return self.shares([point], 1)[0]
+
+    def shares(self, points: Iterable[Point], whole: float) -> list[Point]:
+        """The points as shares of the width and the height. Far above the frame is as good as just above it."""
+        lo, width, top = self.lo, self.hi - self.lo, self.top
+        return [(whole * ((x - lo) / width), whole * (y / top if y < 3 * top else 3)) for x, y in points]
 
     def drawn(self, series: Series) -> tuple[Point, ...]:
         """Where its points go. Bars at one value stand side by side, so that none hides another."""

@@ -86,6 +86,10 @@ def _method_for(kind: Any) -> Method:
     return next(_METHODS[base] for base in kind.__mro__ if base in _METHODS)
 
 
+def _is_ellipsis(expr: Expr) -> bool:
+    return type(expr) is notation.Word and expr.content == notation.ELLIPSIS.content
+
+
 class _Setting:
     """Changes to some attributes, for the length of a `with`."""
 
@@ -112,7 +116,8 @@ class Printer:
         self.approximate = False  # set whenever a rounded number is printed, so that the line gets ≈
         self.most_terms = _TERMS_IN_AN_ANSWER
         self.filled: dict[Expr, Box] = {}  # what is shown in place of a symbol
-        self._boxes: dict[Hashable, Box] = {}
+        self._boxes: dict[Hashable, Box] = {}  # by id, which is quicker than an expression's hash
+        self._printed: list[Expr] = []  # so that no id is used again
         self._held: dict[Expr, Expr] = {}
         self._choices = 0  # how often the settings above have made a difference
 
@@ -127,15 +132,15 @@ class Printer:
     def box(self, expr: Expr) -> Box:
         if self.filled:
             return _method_for(expr.__class__)(self, expr)
-        if box := self._boxes.get(expr):
+        if box := self._boxes.get(place := id(expr)):
             return box
-        key = (expr, self.small, self.decimals, self.most_terms)
-        if box := self._boxes.get(key):
+        if box := self._boxes.get(key := (place, self.small, self.decimals, self.most_terms)):
             return self.chosen(box)
         choices, approximate, self.approximate = self._choices, self.approximate, False
         box = _method_for(expr.__class__)(self, expr)
         if not self.approximate:
-            self._boxes[expr if self._choices == choices else key] = box
+            self._boxes[place if self._choices == choices else key] = box
+            self._printed.append(expr)
         self.approximate |= approximate
         return box
 
@@ -227,7 +232,7 @@ class Printer:
     def terms(self, total: Expr) -> list[tuple[str, Box]]:
         found = []
         for term in self.abridged([total.args[0], *[term for term in total.args[1:] if term not in _NOTHING]]):
-            if term is notation.ELLIPSIS:
+            if _is_ellipsis(term):
                 found.append(("+", self.style.sign("cdots")))
             elif found and (size := without_minus(term)) is not None:
                 found.append(("-", self.operand(size, Level.OPEN)))
@@ -241,7 +246,7 @@ class Printer:
         factors = self.abridged(product.args)
         found: list[tuple[str, Box]] = []
         for k, factor in enumerate(factors, 1):
-            box = self.style.sign("cdots") if factor is notation.ELLIPSIS else self.operand(factor)
+            box = self.style.sign("cdots") if _is_ellipsis(factor) else self.operand(factor)
             if box.level < (Level.OPEN if k == len(factors) else Level.PRODUCT):
                 box = self.style.bracket(box)
             found.append((self._between(product, found[-1][1], box) if found else "", box))
@@ -544,7 +549,7 @@ def _big(p: Printer, sign: str, below: Box | None, above: Box | None, *rest: Box
     if sign != "integral" and p.style.stacks:  # the limits stand over and under the sign
         head = replace(head, width=max(1.6, head.width - 1.4))
     level = Level.PRODUCT if sign == "integral" else Level.OPEN
-    return row(replace(head, tall=True), Box(" ", 0.2 if p.style.stacks else 1), *rest, level=level)
+    return row(head, Box(" ", 0.2 if p.style.stacks else 1, tall=True), *rest, level=level)
 
 
 def _differential(p: Printer, x: Expr) -> Box:

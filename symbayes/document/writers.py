@@ -18,7 +18,7 @@ from symbayes.document.styles import Box, Latex, Unicode, row
 from symbayes.document.text import TypedMath, latex_text, markdown_text, terminal_text
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class SetLine:
     left: str
     rest: str
@@ -223,5 +223,5 @@ class LatexWriter(MarkdownWriter):
 
     def coordinates(self, figure: Figure, points: Iterable[tuple[float, float]]) -> str:
         """In hundredths of the frame, because pgfplots has few digits."""
-        written = [f"({100 * x:.1f},{100 * y:.1f})" for x, y in map(figure.share, points)]
+        written = [f"({x:.1f},{y:.1f})" for x, y in figure.shares(points, 100)]
         return "\n  ".join(" ".join(written[k : k + 8]) for k in range(0, len(written), 8))

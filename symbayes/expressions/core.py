@@ -22,6 +22,9 @@ ZERO, ONE, TWO, HALF, INFINITY = S.Zero, S.One, Integer(2), S.Half, S.Infinity
 SHORT = 9  # digits: a longer power or factorial stays as it is written
 WRITABLE = 4000  # digits: Python refuses to print 4,300
 _UNDEFINED = tuple(map(type, (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)))
+# Recent nodes, so that equal ones are mostly one object and quick to compare. Each keeps its arguments' ids in use.
+_MADE: dict[tuple[object, ...], Node] = {}
+_MOST_MADE = 10_000
 
 
 class Node(Expr):
@@ -31,15 +34,23 @@ class Node(Expr):
     is_exponential = False  # whether it is e to the power of its argument
     is_number = False  # or SymPy would evaluate it to answer its own questions about signs
 
-    _mhash: int
+    _mhash: int | None
     args = Basic._args  # the slot itself, which is quicker to read than SymPy's property
 
     def __new__(cls, *args: Expr | int) -> Node:
         if int in map(type, args):
             args = tuple([fraction(arg) if type(arg) is int else arg for arg in args])
-        return _node(cls, *args)
+        if (node := _MADE.get(key := (cls, *map(id, args)))) is None:
+            node = object.__new__(cls)
+            node._args, node._assumptions, node._mhash = args, cls.default_assumptions, None
+            if len(_MADE) > _MOST_MADE:
+                _MADE.clear()
+            _MADE[key] = node
+        return node
 
     def __hash__(self) -> int:
+        if self._mhash is None:
+            self._mhash = hash((type(self).__name__, self._args))
         return self._mhash
 
     def __eq__(self, other: object) -> bool:
@@ -65,14 +76,6 @@ class Node(Expr):
         return None
 
 
-@remembered
-def _node(kind: Any, *args: Expr) -> Any:
-    """Equal nodes are mostly one object, which makes them quick to compare."""
-    node = object.__new__(kind)
-    node._args, node._assumptions, node._mhash = args, kind.default_assumptions, hash((kind.__name__, args))
-    return node
-
-
 class Leaf(AtomicExpr):
     """A node that holds plain data."""
 
@@ -80,6 +83,7 @@ class Leaf(AtomicExpr):
     is_number = False
     content: Any
 
+    @remembered
     def __new__(cls, content: Any) -> Leaf:
         leaf = AtomicExpr.__new__(cls)
         leaf.content = content

@@ -392,7 +392,8 @@ class GammaTail(Probability):
         """For whole a, Q(a, z) = e^-z Σ_{j<a} z^j / j!."""
         a, z = self.args
         few = _is_small(a, 6 if z.is_Rational else 3)
-        return Exp.of(-z) * sum_of(*[z**j / math.factorial(j) for j in range(a.p)]) if few else None
+        terms = (product(fraction(1, math.factorial(j)), power(z, fraction(j))) for j in range(a.p if few else 0))
+        return product(Exp.of(negative(z)), sum_of(*terms)) if few else None
 
     def slope(self) -> Expr:
         a, z = self.args

@@ -18,7 +18,7 @@ from symbayes.algebra.simplify import READABLE, simplify
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.task import binder
 from symbayes.errors import ProblemError, Unsolved
-from symbayes.expressions.assembly import sum_of
+from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.binders import Sample, SampleMax, SampleMin, SampleProduct, SampleSum, fraction_at, put_in
 from symbayes.expressions.conditions import Cases, Delta, Inequality, Max, Min, Mixture, compare
 from symbayes.expressions.core import (
@@ -276,14 +276,14 @@ class _Working:
             found[ONE] = simplify(sum_of(found.get(ONE, ZERO), product(HALF, b, centre)), self.facts)
             total = self._statistic("sum", x, True, record=False)
             squares = self._statistic("sumsq", square, self._unknown(a) or not droppable, record=False)
-            mean = Named(Bar(x), simplify(value(total) / n, self.facts))
+            mean = Named(Bar(x), simplify(quotient(value(total), n), self.facts))
             self.found[mean.args[0]] = mean.meaning()
             spread = []
             if squares is not None:
                 spread = [
                     Named(
                         SampleSum(Power(minus(x, Bar(x)), 2), x, n),
-                        simplify(value(squares) - value(total) ** 2 / n, self.facts),
+                        simplify(difference(value(squares), product(value(total), value(mean))), self.facts),
                     )
                 ]
                 self.found[spread[0].args[0]] = spread[0].meaning()

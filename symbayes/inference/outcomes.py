@@ -50,8 +50,9 @@ class Outcome:
         derivation = self.result.steps if self.result else self.steps
         stated = list(conditions_in(derivation))
         for condition in [c for c in stated if isinstance(c, Inequality)]:
-            others = Facts().assuming(*[c for c in stated if c != condition])
-            if others.decide(condition) is ONE:
+            others = [c for c in stated if c != condition]
+            linked = symbols_in(condition) <= frozenset().union(*map(symbols_in, others))
+            if Facts().assuming(*others * linked).decide(condition) is ONE:
                 stated.remove(condition)
         return tuple(stated)
 

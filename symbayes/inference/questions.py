@@ -137,6 +137,8 @@ def answers(kind: str) -> Callable[[Answerer], Answerer]:
 
 
 def read_question(text: str, model: Model) -> Question:
+    if text in KINDS:
+        return Question(text, text, (), (), None)
     stage = None
     if prefix := _STAGE.match(text):
         stage = int(prefix.group(1) or 0)

@@ -11,7 +11,7 @@ from sympy import Expr, Integer, Mul, Rational, Symbol, pi
 from symbayes import limits
 from symbayes.algebra.matrices import acting, inner, inverted, minor
 from symbayes.errors import ProblemError
-from symbayes.expressions.assembly import sum_of
+from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.conditions import Both, Delta, compare
 from symbayes.expressions.core import HALF, ONE, ZERO, power, value
 from symbayes.expressions.functions import Beta, Exp, Factorial, Gamma
@@ -84,7 +84,7 @@ def _dirichlet(x: Value, arguments: Arguments, notation: Expr) -> Distribution:
     a, p = _vector(arguments["a"], "The parameter of a Dirichlet"), flat(x)
     density = Times(Over(1, Beta(*a)), *[Power(share, minus(shape, 1)) for share, shape in zip(p, a, strict=True)])
     positive = tuple(Requirement(compare(shape, ">", 0), shape, "Each parameter must be positive") for shape in a)
-    return Distribution(notation, density, ZERO, ONE, requirements=positive, region=Delta(1 - sum_of(*p)))
+    return Distribution(notation, density, ZERO, ONE, requirements=positive, region=Delta(difference(ONE, sum_of(*p))))
 
 
 def _definite(
