@@ -83,11 +83,8 @@ class Leaf(AtomicExpr):
     is_number = False
     content: Any
 
-    @remembered
     def __new__(cls, content: Any) -> Leaf:
-        leaf = AtomicExpr.__new__(cls)
-        leaf.content = content
-        return leaf
+        return _leaf(cls, content)
 
     def __getnewargs__(self) -> tuple[Any]:
         return (self.content,)
@@ -97,6 +94,13 @@ class Leaf(AtomicExpr):
 
     def _sympystr(self, _: object) -> str:
         return str(self.content)
+
+
+@remembered
+def _leaf(kind: Any, content: Any) -> Any:
+    leaf = AtomicExpr.__new__(kind)
+    leaf.content = content
+    return leaf
 
 
 class Label(Leaf):
