@@ -1,4 +1,4 @@
-"""The invented answers in marking_answers.txt, for the tests and the benchmark."""
+"""Invented answers with their labels, for the tests and the benchmark."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -14,9 +14,9 @@ class Labelled(NamedTuple):
     mistake: str | None
 
 
-def labelled_answers() -> list[Labelled]:
+def labelled_answers(suffix: str = ".txt") -> list[Labelled]:
     found, heading = [], {}
-    for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():
+    for line in Path(__file__).with_suffix(suffix).read_text(encoding="utf-8").splitlines():
         label, _, rest = line.partition(": ")
         if label in ("model", "ask"):
             heading[label] = rest

@@ -12,6 +12,9 @@ from pathlib import Path
 import pytest
 import sympy
 from marking_answers import labelled_answers
+from random_models import one_unknown
+from random_networks import discrete_network, linear_gaussian, two_unknowns
+from random_quantities import any_quantity, independent_pair
 
 import symbayes
 from symbayes import marking
@@ -21,7 +24,7 @@ ROOT = Path(__file__).parents[1]
 COIN = "theta ~ Beta(1, 3); k ~ Binomial(10, theta); observe k = 7"
 PREAMBLE = re.compile(r"^(?:%|\\providecommand).*\n", re.MULTILINE)
 BY_QUESTION = defaultdict(list)
-for row in labelled_answers():
+for row in [*labelled_answers(), *labelled_answers(".wordy.txt")]:
     BY_QUESTION[row.model, row.question].append(row)
 
 
@@ -55,10 +58,7 @@ def test_every_mistake_has_an_example_and_a_line_in_the_docs():
     assert [name for name in names if f"`{name}`" not in docs] == []
 
 
-@pytest.mark.usefixtures("unhurried")
-@pytest.mark.parametrize("path", sorted((ROOT / "derivations").rglob("*.toml")), ids=lambda path: path.stem)
-def test_each_answer_as_we_print_it_passes(path):
-    solution = symbayes.load(path).solve()
+def assert_that_each_printed_answer_passes(solution):
     for answer in [each for each in solution.answers if each.status != "unsolved"]:
         [record] = json.loads(answer.render("json", detail="answers"))["answers"]
         printed = list(record["answer"].values()) if record["answer"] else [record["reason"]]
@@ -66,6 +66,37 @@ def test_each_answer_as_we_print_it_passes(path):
         printed += [answer.render(format, detail="answers") for format in ("text", "markdown", "latex")]
         for text in (PREAMBLE.sub("", each) for each in printed):
             assert solution.check(answer.question, text).verdict == "correct", (answer.question, text)
+
+
+@pytest.mark.usefixtures("unhurried")
+@pytest.mark.parametrize("path", sorted((ROOT / "derivations").rglob("*.toml")), ids=lambda path: path.stem)
+def test_each_answer_as_we_print_it_passes(path):
+    assert_that_each_printed_answer_passes(symbayes.load(path).solve())
+
+
+@pytest.mark.usefixtures("unhurried")
+@pytest.mark.parametrize(
+    ("make", "seed"),
+    [
+        *[(one_unknown, seed) for seed in (65, 81, 105, 153, 161, 168, 177, 273, 321, 449, 520)],
+        *[(two_unknowns, seed) for seed in (36, 52, 92)],
+        *[(any_quantity, seed) for seed in (85, 109)],
+        *[(independent_pair, seed) for seed in (38, 134)],
+        (discrete_network, 10),
+        (linear_gaussian, 467),
+    ],
+)
+def test_so_do_named_constants_held_sums_and_rounded_long_numbers(make, seed):
+    case = make(seed)
+    assert_that_each_printed_answer_passes(symbayes.solve(case.model, list(case.questions)))
+
+
+def test_only_the_sum_that_the_key_keeps_is_an_answer():
+    solution = solution_of("n ~ Binomial(40, 1/2)")
+    kept = "Σ_(n=0)^40 C(40, n) √n / 2^40"
+    assert solution.check("E(sqrt(n))", kept).verdict == "correct"
+    assert solution.check("E(sqrt(n))", f"2 {kept}").verdict == "incorrect"
+    assert solution.check("E(n)", "Σ_(n=0)^40 C(40, n) n / 2^40").mistakes == ["unevaluated"]
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_a_density_passes_however_it_is_arranged_and_fails_with_any_number_chang
     assert coin(*numbers).check("posterior", f"∝ {text}").verdict == ("incorrect" if abs(fault) > 1 else "correct")
 
 
-ROWS = labelled_answers()
+ROWS = [*labelled_answers(), *labelled_answers(".wordy.txt")]
 PIECES = sorted({piece for row in ROWS for piece in re.findall(r"\\[a-z]+|[A-Za-z]+|[\d.]+|.", row.answer)})
 PIECES += ["9^9", "10^9000", "1e-300", "(1/0)", "1000!"]
 scraps = st.one_of(st.text(max_size=20), st.lists(st.sampled_from(PIECES), max_size=6).map("".join))

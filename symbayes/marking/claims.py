@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from sympy import Expr
 
@@ -14,6 +15,7 @@ from symbayes.marking.vocabulary import NEED_NO_BRACKETS
 from symbayes.syntax.tokens import GREEK
 
 _NAMING = ("p", "P", "Pr", "f", "g", "h", "q", "m", "pi", "L", "E", "V", "Var", "var", "sd", "SD", "BF", "odds", "O")
+_LISTING = {"and", "maybe", "perhaps", "possibly"}
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,7 @@ class Claim:
     options: tuple[Form, ...]  # several, where conventions differ
     link: str = ""
     is_aside: bool = False  # it stands apart from what came before, and so may be about something else
-    source: Items = ()
-    is_vague: bool = False  # words that may say there is no answer, and may be about something else
+    is_vague: bool = False  # words were passed over that may cut a range, order a list, or be about something else
 
 
 def is_name(items: Items) -> bool:
@@ -54,8 +55,10 @@ def _names_several(inside: Items, rest: Items) -> bool:
 
 
 def holds_notation(items: Items) -> bool:
-    """Whether there is a conditional probability among the items, as in P(T | D) P(D) / P(T)."""
-    return any(sum(each.text == "|" for each in item.inside) == 1 for item in walk(items))
+    """Whether there is a probability among the items, as in P(T | D) P(D) / P(T) or P(T and D) / P(T)."""
+    if any(sum(each.text == "|" for each in item.inside) == 1 for item in walk(items)):
+        return True
+    return any(a.text in ("P", "Pr") and any(i.kind == "name" for i in b.inside) for a, b in pairwise(walk(items)))
 
 
 def introduces(following: Member | None) -> bool:
@@ -64,7 +67,7 @@ def introduces(following: Member | None) -> bool:
 
 
 def stands_apart(member: Member, labelled: bool) -> bool:
-    return member.link != "or" and (labelled or member.link in ("so", "") or len(member.words) > 1)
+    return member.link != "or" and (labelled or member.link in ("so", "") or bool(set(member.words) - _LISTING))
 
 
 def unknown_names(strays: frozenset[Expr]) -> UnknownName:

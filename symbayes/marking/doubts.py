@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from symbayes.expressions.core import holds
-from symbayes.expressions.held import Decimal
+from symbayes.expressions.held import Decimal, Over
 from symbayes.marking.claims import Claim
 from symbayes.marking.forms import Absence, Density, Form, Numbers, Quantity, Table
 from symbayes.marking.judge import Judge
@@ -19,6 +20,8 @@ def has_rounded_formula(form: Form, key: Form) -> bool:
         return form.proportional and any(holds(cell.expr, Decimal) for _, cell in form.cells)
     if isinstance(form, Numbers):
         return form.margin is not None
+    if isinstance(form, Quantity):  # 1 in 8.6
+        return isinstance(form.expr, Over) and form.expr.args[0] == 1 and isinstance(form.expr.args[1], Decimal)
     if not isinstance(form, Density):
         return False
     return holds(form.formula, Decimal) and not (form.components and getattr(key, "components", ()))
@@ -33,6 +36,13 @@ def doubt_about(claims: Sequence[Claim], right: Sequence[Form | None], key: Form
     concludes_wrongly = is_family and claims[-1].link in ("so", "~") and not right[-1]
     if not concludes_wrongly and any(claim.is_aside and (any(right) or not claim.link) for claim in claims[1:]):
         return "There are several statements here, and it is not clear which is the answer."
+    if (
+        not right[0]
+        and not getattr(claims[0].options[0], "proportional", True)
+        and claims[1:2]
+        and claims[1].link == "~"
+    ):
+        return "This gives the distribution of something other than the variable itself."
     rounded = judge.relaxed(rounded=True)
     is_chain = all(claim.link in ("=", "≈") for claim in claims[1:])
     if (
@@ -56,6 +66,10 @@ def _doubt(claim: Claim, form: Form, key: Form, judge: Judge) -> str | None:
         and judge.agrees(Numbers(form.kind, form.entries[::-1]), key)
     ):
         return "The ends of the interval are in the wrong order."
+    if claim.is_vague and isinstance(form, Density) and judge.relaxed(any_support=True).agrees(form, key):
+        return "It is not clear on which range this holds. Give the range in figures."
+    if claim.is_vague and isinstance(key, Numbers) and judge.agrees(form, replace(key, kind="set")):
+        return "It is not clear which number is which. Name them as the problem does."
     if isinstance(key, Absence) and isinstance(form, Absence) and not form.points:
         return "It is not clear that this gives the reason why there is no single answer."
     if isinstance(form, Absence) and not isinstance(key, Absence) and claim.is_vague:

@@ -19,7 +19,7 @@ from symbayes.marking.diagnosis import Diagnosis
 from symbayes.marking.doubts import doubt_about, has_rounded_formula
 from symbayes.marking.errors import SECONDS_TO_JUDGE, SECONDS_WITH_DIAGNOSIS, Unreadable, ambiguous, too_costly
 from symbayes.marking.expected import expected_for
-from symbayes.marking.forms import Density, Form, Numbers, Quantity, Standard
+from symbayes.marking.forms import Density, Form, Quantity, Standard, Table, formulas_in
 from symbayes.marking.formulas import Translator
 from symbayes.marking.judge import Judge
 from symbayes.marking.keys import absence_from, key_of
@@ -27,6 +27,7 @@ from symbayes.marking.mark import Mark, MistakenAnswer
 from symbayes.marking.mistakes import Mistake
 from symbayes.marking.reading import Reader, Reading
 from symbayes.marking.settings import Settings
+from symbayes.marking.shorthand import constants_in, long_numbers_in
 from symbayes.marking.shown import form_as_text, reading_as_text, worked_out
 from symbayes.marking.slips import Case, attempt
 from symbayes.marking.trials import Trials
@@ -62,10 +63,13 @@ class Examiner:
         self.case = Case(solved, asked, self.key)
         self.judge = Judge(Trials(vocabulary, facts), Standard(settings.digits))
         self.expected = expected_for(self.case, outcome.result)
-        self.reader = Reader(Translator(vocabulary=vocabulary, meanings=vocabulary.labels), self.expected)
+        constants = constants_in(self.key)
+        meanings, long_numbers = vocabulary.labels | constants, long_numbers_in(self.key)
+        translator = Translator(vocabulary=vocabulary, meanings=meanings, long_numbers=long_numbers)
+        self.reader = Reader(translator, self.expected)
         self.diagnosis = Diagnosis(self.case, self.judge)
         self._findings: dict[str, Finding] = {}
-        for number in (*self.expected.constants.values(), *_numbers_in(self.key)):
+        for number in (*constants.values(), *_numbers_in(self.key)):
             if not symbols_in(number):  # a long sum or a quadrature is done now, and not in a student's time
                 numbers.ball_of(number)
 
@@ -157,9 +161,14 @@ class Examiner:
 
     def _approximation(self, claim: Claim) -> Form | None:
         """The Φ(1.433) in Φ(83/√3354) ≈ Φ(1.433) ≈ 0.924, which claims no more than its digits."""
-        form = claim.options[0]
-        is_rounded = claim.link == "≈" and isinstance(form, Quantity)
-        return form if is_rounded and self.key and self.judge.relaxed(rounded=True).agrees(form, self.key) else None
+        form, key = claim.options[0], self.key
+        if claim.link != "≈" or not (isinstance(form, Quantity) and isinstance(key, Quantity)) or form.decimal:
+            return None
+        points = self.judge.trials.points(form.expr, key.expr)
+        is_known = (
+            symbols_in(form.expr) <= self.judge.trials.symbols and numbers.ball_of(form.expr, points[0]).is_finite()
+        )
+        return form if is_known and all(numbers.could_be(form.expr, key.expr, p, 2, False) for p in points) else None
 
     def _is_right_if_read_loosely(self, text: str) -> bool:
         try:
@@ -207,6 +216,4 @@ class Examiner:
 def _numbers_in(form: Form | None) -> list[Expr]:
     if isinstance(form, Density):
         return [entry.expr for each in form.components for entries in each.arguments.values() for entry in entries]
-    if isinstance(form, Numbers):
-        return [entry.expr for entry in form.entries]
-    return [form.expr] if isinstance(form, Quantity) else []
+    return [] if isinstance(form, Table) else formulas_in(form)

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from sympy import Expr
 
 from symbayes.expressions.binders import IntegralOf, SumOf
-from symbayes.expressions.core import ONE, ZERO, Label, holds, parts
-from symbayes.expressions.held import Constant
-from symbayes.expressions.notation import Applied
+from symbayes.expressions.core import ONE, ZERO, Label, holds, parts_of_kind
 from symbayes.inference.results import Result
-from symbayes.marking.forms import Absence, Density, Numbers, Table
+from symbayes.marking.forms import Absence, Density, Numbers, Table, formulas_in
 from symbayes.marking.slips import Case, attempt
 from symbayes.marking.vocabulary import bare
+from symbayes.syntax.tokens import spelt
 
 _MOST_ROWS = 300
 
@@ -26,14 +25,29 @@ class Expected:
     xs: tuple[Expr, ...] = ()  # the variables of a distribution, or what each entry of a vector estimates
     values: tuple[Expr, ...] = ()  # the hypotheses of a table
     words: Mapping[str, Expr] = field(default_factory=dict)  # the actions or labels to choose from
-    figures: tuple[Expr, ...] = ()  # the expected losses, which may be quoted beside the action
-    constants: Mapping[str, Expr] = field(default_factory=dict)  # what the worked solution calls Z
     ends: tuple[Expr, Expr] | None = None  # of the support, for an interval with one end left out
     admits_integrals: bool = False  # whether the density itself has no closed form
+    sums: tuple[Expr, ...] = ()  # those that the exact answer itself keeps
     may_tie: bool = False
+    # To tell the answer's label from that of other statements:
+    kind: str = ""
+    subject: str = ""  # what the question has between its brackets, before any bar
+    is_prior: bool = False
+
+    @property
+    def is_list(self) -> bool:
+        return self.shape in ("interval", "vector") or bool(self.values)
 
 
 def expected_for(case: Case, result: Result | None) -> Expected:
+    inside = case.question.text.partition("(")[2].removesuffix(")").partition("|")[0]
+    subject = bare(spelt(inside.replace("next ", ""))) or "".join(bare(variable.name) for variable in case.subjects)
+    sums = tuple(part for formula in formulas_in(case.key) for part in parts_of_kind(formula, SumOf))
+    is_prior = case.posterior.stage == 0
+    return replace(_of_shape(case, result), sums=sums, kind=case.kind, subject=subject, is_prior=is_prior)
+
+
+def _of_shape(case: Case, result: Result | None) -> Expected:
     xs = tuple(x for variable in case.subjects for x in variable.symbols)
     if case.kind in ("posterior", "kernel"):
         return _distribution(case, (result.law.x,) if result and result.law else xs)
@@ -48,26 +62,17 @@ def expected_for(case: Case, result: Result | None) -> Expected:
     words = _choices(case, list(table)) if case.kind in ("decide", "map", "mle", "estimate") else {}
     is_label = any(isinstance(choice, Label) for choice in words.values())
     may_tie = isinstance(case.key, Absence) and bool(case.key.points)
-    return Expected("label" if is_label else "number", xs, words=words, figures=tuple(table.values()), may_tie=may_tie)
+    return Expected("label" if is_label else "number", xs, words=words, may_tie=may_tie)
 
 
 def _distribution(case: Case, xs: tuple[Expr, ...]) -> Expected:
     key = case.key
     if isinstance(key, Table):
-        return Expected("distribution", xs, tuple(v for v, _ in key.cells), constants=_constants(key.cells[0][1].expr))
+        return Expected("distribution", xs, tuple(v for v, _ in key.cells))
     if not isinstance(key, Density):
         return Expected("distribution", xs)
     values, is_open = key.span.listed(_MOST_ROWS) if key.span else (), holds(key.formula, IntegralOf, SumOf)
-    return Expected("distribution", key.xs, values, constants=_constants(key.formula), admits_integrals=is_open)
-
-
-def _constants(formula: Expr) -> dict[str, Expr]:
-    """Each under the name that it is printed by: Z, Z with a subscript, or p(data)."""
-    found = {}
-    for constant in (part for part in parts(formula) if isinstance(part, Constant)):
-        letters = "".join(bare(part.name) for part in parts(constant.args[0]) if part.is_Symbol)
-        found["evidence" if isinstance(constant.args[0], Applied) else letters] = constant
-    return found
+    return Expected("distribution", key.xs, values, admits_integrals=is_open)
 
 
 def _choices(case: Case, actions: list[Expr]) -> dict[str, Expr]:

@@ -25,13 +25,14 @@ from symbayes.inference.law import naming
 from symbayes.marking.errors import Unreadable
 from symbayes.marking.forms import Component, Quantity
 from symbayes.marking.formulas import Translator
-from symbayes.marking.items import Items, at, has, split, unwrapped
+from symbayes.marking.items import Item, Items, at, has, split, unwrapped
 from symbayes.marking.vocabulary import bare, family_named
 from symbayes.model import distributions
 from symbayes.model.families import FAMILIES, Form, X, formula
 from symbayes.model.records import Distribution, Model
 from symbayes.model.scope import Array, Value, flat
 from symbayes.model.vectors import VECTOR_FAMILIES
+from symbayes.syntax.tokens import GREEK
 
 # The letters and words that books use for each parameter. Where one could mean two things, the prior settles it.
 _CALLED = {
@@ -48,7 +49,7 @@ _CALLED = {
     "scale": "beta b theta lambda sigma s",
     "minimum": "xm x0 m min b beta scale k",
     "df": "nu n dof",
-    "s2": "sigma2 tau2 scale",
+    "s2": "sigma2 tau2 scale2 scale",
     "lo": "a min low lower",
     "hi": "b max high upper",
     "p": "theta pi prob",
@@ -56,13 +57,19 @@ _CALLED = {
     "r": "size n",
     "cov": "Sigma ∑ var",
 }
+_CONVENTIONS = {"rate", "scale", "variance", "var", "sd", "precision"}
+# Conventions of some books, which the model language lacks.
+_BOOKS_FORMS = {
+    "StudentT": (Form("df, loc, s2=", "df > 0, s2 > 0", {"scale": "sqrt(s2)"}),),
+    "NegativeBinomial": (Form("r, rate=", "r > 0, rate > 0", {"p": "rate / (rate + 1)"}),),
+}
 _OTHER_FORMS = {"Point": Form("at"), "MultivariateT": Form("df, loc, scale")}  # which no model can declare
 
 
 def forms_of(family: str) -> tuple[Form, ...]:
     if family in VECTOR_FAMILIES:
         return (Form(VECTOR_FAMILIES[family].signature),)
-    return FAMILIES[family].forms if family in FAMILIES else (_OTHER_FORMS[family],)
+    return FAMILIES[family].forms + _BOOKS_FORMS.get(family, ()) if family in FAMILIES else (_OTHER_FORMS[family],)
 
 
 def _form_with(family: str, names: Sequence[str]) -> Form:
@@ -143,10 +150,13 @@ def _named(argument: Items) -> tuple[str | None, Items]:
         is_square = at(label, 1).text == "^" and at(unwrapped(label[2:3]), 0).text == "2"
         name = at(label, 0).text.rstrip("'")
         name = bare(name) if bare(name) in _CALLED["minimum"].split() else name.partition("_")[0]
-        return name + "2" * is_square, sides[-1]
-    is_word = at(argument, 0).text in (*_CALLED, "variance") and len(argument[0].text) > 1 and argument[0].text != "mu"
+        return (name if name == "Sigma" else name.lower()) + "2" * is_square, sides[-1]
+    word = at(argument, 0).text.lower()
+    is_word = word in (*_CALLED, "variance", "std", "location") and len(word) > 1 and word != "mu"
     if is_word and argument[1:] and not argument[1].tight and argument[1].text not in ("+", "*", "/"):
-        return argument[0].text, argument[1 + (argument[1].text == "of") :]
+        return word, argument[1 + (argument[1].text in ("of", "is")) :]
+    if word in GREEK and [(item.kind, item.tight) for item in argument[1:]] == [("number", False)]:  # alpha 18
+        return word, argument[1:]
     return None, argument
 
 
@@ -195,6 +205,25 @@ def _components(family: str, arguments: list[Items], xs: Sequence[Expr], transla
 def _squared(items: Items) -> Items:
     is_square = len(items) == 3 and items[1].text == "^" and [i.text for i in unwrapped(items[2:])] == ["2"]
     return items[:1] if is_square else []
+
+
+def with_convention(items: Items) -> Items:
+    """`Gamma(7, 1/3), in the shape-scale form` as Gamma(7, scale = 1/3)."""
+    place = max((k for k, item in enumerate(items) if item.kind == "group"), default=0)
+    said = {part for item in items if item.kind == "word" for part in item.text.split("-")} & _CONVENTIONS
+    arguments = split(at(items, place).inside, ",")
+    family = family_named(at(items, place - 1).text)
+    if len(said) != 1 or not family or _named(arguments[-1])[0]:
+        return items
+    rest = [item for item in items[place + 1 :] if [item.text] != [each.text for each in arguments[-1]]]
+    if any(item.kind == "number" for item in rest):
+        return items
+    [word] = said
+    if not any(word in (name, *_CALLED.get(name, "").split()) for form in forms_of(family) for name in form.names[-1:]):
+        return items
+    before = items[place].inside[: -len(arguments[-1])]
+    named = items[place]._replace(inside=(*before, Item("name", word), Item("sign", "="), *arguments[-1]))
+    return [*items[:place], named, *rest]
 
 
 def _bindings(order: Sequence[str], labels: Sequence[str | None]) -> Iterator[Sequence[str]]:

@@ -80,6 +80,19 @@ class Unevaluated:
 Form = Quantity | Numbers | Table | Density | Absence | Unevaluated
 
 
+def formulas_in(form: Form | None) -> list[Expr]:
+    match form:
+        case Quantity():
+            return [form.expr]
+        case Numbers():
+            return [entry.expr for entry in form.entries]
+        case Table():
+            return [cell.expr for _, cell in form.cells]
+        case Density():
+            return [form.formula]
+    return []
+
+
 @dataclass(frozen=True)
 class Standard:
     """How strictly an answer is held to a key. The diagnosis relaxes one thing at a time, to see what was wrong."""

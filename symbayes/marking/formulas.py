@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from lark import Token
-from sympy import Expr, Symbol
+from sympy import Expr, Integer, Symbol
 
 from symbayes.errors import ProblemError
 from symbayes.expressions import functions
@@ -16,7 +16,7 @@ from symbayes.expressions.conditions import compare
 from symbayes.expressions.core import INFINITY, by_name, parts, symbols_in
 from symbayes.expressions.held import Power, Times, number, root
 from symbayes.limits import DIGITS, check_time
-from symbayes.marking.errors import Unreadable, too_costly
+from symbayes.marking.errors import UnknownName, Unreadable, too_costly
 from symbayes.marking.forms import Quantity
 from symbayes.marking.items import (
     INEQUALITIES,
@@ -32,7 +32,7 @@ from symbayes.marking.items import (
     unwrapped,
     walk,
 )
-from symbayes.marking.numbers import SLOW, check_size
+from symbayes.marking.numbers import SLOW, Point, check_size, check_sizes, rounds_to, significant_digits
 from symbayes.marking.vocabulary import (
     BINDERS,
     CALLED,
@@ -50,6 +50,8 @@ from symbayes.syntax.reader import parse
 from symbayes.syntax.tokens import MARKS
 from symbayes.syntax.tree import Tree
 
+_DIGITS_OF_A_LONG_NUMBER = 6
+_MOST_TERMS = 300
 _KEYWORDS = ("if", "else", "and", "or", "not")
 _OPERANDS = ("number", "name", "group")
 _SPELLINGS = {"&": "and", "¬": "not", ";": ","}
@@ -69,6 +71,7 @@ class Translator(Scope):
 
     vocabulary: Vocabulary = field(kw_only=True)
     meanings: Mapping[str, Expr] = field(default_factory=dict)  # these come before the problem's own
+    long_numbers: tuple[Expr, ...] = ()  # those of the key, for which a decimal of six digits may stand
     loosely: bool = False  # whether 1/2x is 1/(2x), and e^-7x is e^(-7x)
 
     def __post_init__(self) -> None:
@@ -123,6 +126,14 @@ class Translator(Scope):
     # From trees to expressions.
 
     def translate(self, node: Tree) -> Value:
+        if (
+            self.long_numbers
+            and (decimal := _decimal(node))
+            and significant_digits(decimal) >= _DIGITS_OF_A_LONG_NUMBER
+        ):
+            for each in self.long_numbers:
+                if rounds_to(each, decimal):
+                    return each
         match node:
             case tree.Number(digits):
                 return self._number(digits)
@@ -179,7 +190,7 @@ class Translator(Scope):
         if called not in INTEGRALS and members:
             return self._over_sample(called, body, members, limits)
         if called in PRODUCTS or len(limits) not in (1, 3) or not isinstance(limits[0], tree.Name):
-            raise Unreadable("An integral or a sum needs its variable and its limits.")
+            raise UnknownName("An integral or a sum needs its variable and its limits.")
         x = self._meaning(limits[0].name)
         if not x.is_Symbol:
             x = Symbol(limits[0].name)
@@ -187,7 +198,11 @@ class Translator(Scope):
         lo, hi = map(self.scalar, limits[1:]) if limits[1:] else (span.lo, span.hi)
         formula = self.knowing({bare(limits[0].name): x}).scalar(body)
         if any(isinstance(p, SLOW) and not isinstance(p, functions.Phi) and x in symbols_in(p) for p in parts(formula)):
-            raise too_costly("A special function inside an integral or a sum would take too long to check.")
+            is_short = called not in INTEGRALS and lo.is_Integer and hi.is_Integer and hi - lo < _MOST_TERMS
+            if not is_short or symbols_in(formula) != {x}:
+                raise too_costly("A special function inside an integral or a sum would take too long to check.")
+            for k in range(lo, hi + 1):
+                check_sizes(formula, self.vocabulary.most_digits, Point({x: Integer(k)}))
         return (IntegralOf if called in INTEGRALS else SumOf)(formula, x, lo, hi)
 
     def _over_sample(self, called: str, body: Tree, members: Mapping[str, str], limits: list[Tree]) -> Expr:
@@ -214,10 +229,14 @@ class Translator(Scope):
                 yield from (Token("_LPAR", "("), *self._tokens(item.inside), Token("_RPAR", ")"))
             elif item.kind == "number":
                 yield Token("NUMBER", _without_percent(text))
+                if after.kind == "number" and has(items[max(0, position - 2) : position], "^", "/"):  # e^-3 3^4
+                    yield from [Token(*MARKS["*"])] * has(items[position + 2 : position + 3], "^", "!")
             elif text in _KEYWORDS:
                 yield Token(f"_{text.upper()}", text)
             elif item.kind != "sign":
                 yield Token("FUNCTION" if after.kind == "group" and self._is_called(text, after) else "NAME", text)
+            elif text == "...":
+                raise UnknownName("Some terms are left out here.")
             elif text in MARKS:
                 yield Token(*MARKS[text])
             elif text != "\n":
@@ -225,6 +244,8 @@ class Translator(Scope):
 
     def _is_called(self, text: str, arguments: Item) -> bool:
         if has(arguments.inside, ",", ";"):
+            if text not in CALLED or (text not in ("Piecewise", *BINDERS) and has(arguments.inside, "=")):
+                raise UnknownName(f"{text[:30]}(...) is not a function that can be worked out here.")
             return True
         is_symbol = self.vocabulary.knows(text) or bare(text) in self.meanings
         return text in CALLED and not is_symbol and 1 in MORE_FUNCTIONS.get(text, [1])
@@ -253,7 +274,8 @@ class Translator(Scope):
         if first.text == "{}" and has(first.inside, "if") and has(first.inside, ";"):
             return _piecewise(split(first.inside, ";")), 1
         if first.text in ("p", "P") and "evidence" in self.meanings and second.kind == "group":
-            return ([name("evidence")], 2) if not has(second.inside, "|", "+", "-") else None
+            is_event = not has(second.inside, "|", "+", ",") and any(each.kind == "name" for each in second.inside)
+            return ([name("evidence")], 2) if is_event else None
         if first.text == "[]" and second.text in ("_", "^"):
             lo, hi, length = _limits(items)
             if lo and hi:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from symbayes import limits
 from symbayes.marking.errors import Unreadable, too_costly
-from symbayes.marking.vocabulary import CALLED, NEED_NO_BRACKETS, SUBSCRIPTED, Vocabulary, family_named, words
+from symbayes.marking.vocabulary import CALLED, NEED_NO_BRACKETS, SUBSCRIPTED, Vocabulary, bare, family_named, words
 from symbayes.syntax.tokens import GREEK, spelt
 
 
@@ -38,7 +38,10 @@ _BIG_SIGNS = {"Sigma": "∑", "Pi": "∏"}
 _PAIRS = ("()", "[]", "{}", "⌈⌉", "⌊⌋")
 # Short words that are never a product of a problem's symbols, as `an` might be of a and n.
 _PROSE = words("an and are as at be by for if in is it its me mean my no not of on or so the to we ans map sd var")
-_UNITS = words("cm mm km kg mg ms min mins sec hr hrs ish th ths")
+_UNITS = words("cm mm km kg mg ms ml mL mins sec hr hrs ish ths lb lbs oz ft mph mmHg")
+_PER = words("s sec second min minute h hr hour day week wk month year yr page km mile unit person")
+_SUFFIXES = words("sided side faced fold ish")
+_MENTIONING = words("of for from in using with under by hypothesis model")
 _FAMILY_PARTS = words("inv inverse scaled negative neg beta log student multivariate chi discrete")
 
 
@@ -101,7 +104,7 @@ def written(items: Items) -> str:
 
 def items_of(text: str, vocabulary: Vocabulary) -> list[Item]:
     """All of the text, or Unreadable."""
-    return _with_words(_joined(_nested(text), vocabulary), vocabulary)
+    return _parted(with_words(_joined(_nested(text), vocabulary), vocabulary), vocabulary)
 
 
 def _nested(text: str) -> list[Item]:
@@ -139,10 +142,13 @@ def _joined(items: Items, vocabulary: Vocabulary) -> list[Item]:
     while position < len(items):
         item = items[position]
         position += 1
+        if item.text == "{}" and at(items, position).text == "_" and at(item.inside, 0).kind == "name":
+            inside = _joined(item.inside, vocabulary)  # {v_2}_{MAP}, whose braces are only LaTeX's
+            item = inside[0]._replace(tight=item.tight) if len(inside) == 1 else item
         if item.kind == "group":
             found.append(item._replace(inside=tuple(_joined(item.inside, vocabulary))))
-        elif item.text in _UNITS and at(found, len(found) - 1).kind == "number" and _is_unit(item, vocabulary):
-            position += 2 * (at(items, position).text == "^")
+        elif found and found[-1].kind in ("number", "group") and (end := _end_of_unit(items, position - 1, vocabulary)):
+            position = end
         elif item.text in _BIG_SIGNS and not vocabulary.knows(item.text):
             found.append(item._replace(kind="sign", text=_BIG_SIGNS[item.text]))
         elif item.kind != "name":
@@ -155,9 +161,41 @@ def _joined(items: Items, vocabulary: Vocabulary) -> list[Item]:
     return found
 
 
-def _is_unit(item: Item, vocabulary: Vocabulary) -> bool:
-    is_known = vocabulary.knows(item.text) or len(_as_product(item, vocabulary)) > 1
-    return item.text not in ("min", "th") and not is_known
+def _end_of_unit(items: Items, start: int, vocabulary: Vocabulary) -> int:
+    """Where a unit such as kg, cm², calls/hour or /day ends, which would be read as a formula; 0 if there is none."""
+
+    def is_free(item: Item) -> bool:
+        is_word = item.kind == "name" and item.text.isalpha() and item.text not in GREEK and item.text not in CALLED
+        return is_word and not vocabulary.knows(item.text) and len(_as_product(item, vocabulary)) == 1
+
+    first, after_number = items[start], items[start - 1].kind == "number"
+    if first.text == "-" and first.tight and after_number and at(items, start + 1).text in _SUFFIXES:
+        return start + 2
+    end = start + (first.text != "/")
+    if first.text != "/" and not (first.text == "min" or is_free(first)):
+        return 0
+    while True:
+        operator, operand = at(items, end).text, at(items, end + 1)
+        is_power = operator == "^" and end > start and written(unwrapped([operand])) in ("2", "3", "-1", "-2")
+        if is_power or (operator == "/" and (operand.text in _PER or (end > start and is_free(operand)))):
+            if vocabulary.knows(operand.text):
+                return 0
+            end += 2
+        elif operator == "^" and operand.text == "-" and end > start and at(items, end + 2).text in ("1", "2"):
+            end += 3
+        else:
+            break
+    following = at(items, end)
+    if following.kind == "group" and following.tight:
+        return 0
+    if first.text in _UNITS and after_number and following.text not in ("_", "^"):
+        return end
+    is_last = following is NOTHING or following.text in (".", ",", ";", "=", "≈", "to", "and", "±")
+    if first.text in ("m", "s", "g", "h", "L"):  # unless it is the student's letter for the variable, as in (1 - s)^3 s
+        is_after_value = after_number and at(items, start - 2).text not in ("^", "+", "-", "*")
+        return end if is_last and is_after_value and not first.tight else 0
+    is_apart = first.text == "/" or (not first.tight and len(first.text) > 2)
+    return end if end > start + 1 and is_last and is_apart else 0
 
 
 def _longer_name(text: str, rest: Items, vocabulary: Vocabulary) -> tuple[str, int] | None:
@@ -207,12 +245,38 @@ def _as_product(item: Item, vocabulary: Vocabulary) -> list[Item]:
     return [item._replace(text=first), *[Item("name", other, (), True) for other in others]]
 
 
-def _with_words(items: list[Item], vocabulary: Vocabulary) -> list[Item]:
+def with_words(items: list[Item], vocabulary: Vocabulary) -> list[Item]:
     """Tell prose from mathematics, outside brackets."""
-    return [
-        item._replace(kind="word", text=item.text.lower()) if _is_word(items, position, vocabulary) else item
-        for position, item in enumerate(items)
-    ]
+    found: list[Item] = []
+    for position, item in enumerate(items):
+        if item.kind == "name" and (
+            _is_word(items, position, vocabulary) or _is_mentioned(found, item, at(items, position + 1), vocabulary)
+        ):
+            item = item._replace(kind="word", text=item.text.lower())
+        found.append(item)
+    return found
+
+
+def _is_mentioned(before: Items, item: Item, after: Item, vocabulary: Vocabulary) -> bool:
+    """The R of `from R` and the H1 of `in favour of H1`, which are spoken of and not used."""
+    is_last = after is NOTHING or after.text in (".", ",")
+    follows_word = bool(before) and before[-1].kind == "word" and before[-1].text in _MENTIONING
+    return is_last and follows_word and bare(item.text) not in vocabulary.symbols and item.text not in ("e", "pi", "oo")
+
+
+def _parted(items: list[Item], vocabulary: Vocabulary) -> list[Item]:
+    """With commas in `P(4) = 0 P(6) = 1` and `a = 1 b = 2`, which would be read as products."""
+    labels = [k for k, item in enumerate(items) if item.text in ("=", ":")]
+    for position in labels[:0:-1]:
+        is_call = at(items, position - 1).kind == "group"
+        start = position - 1 - is_call
+        label, like = at(items, start), at(items, labels[0] - 1 - is_call)
+        is_label = label.kind in ("name", "word") and like.kind in ("name", "word")
+        is_factor = bare(label.text) in vocabulary.symbols or label.text in ("e", "pi")
+        is_alike = label.text == like.text if is_call else not is_factor and at(items, position + 1).kind == "number"
+        if is_label and is_alike and not label.tight and at(items, start - 1).kind == "number":
+            items = [*items[:start], sign(","), *items[start:]]
+    return items
 
 
 def _is_word(items: Items, position: int, vocabulary: Vocabulary) -> bool:
@@ -222,10 +286,10 @@ def _is_word(items: Items, position: int, vocabulary: Vocabulary) -> bool:
         return False
     if len(text) == 1:
         opens_phrase = after.kind in ("name", "number") and not after.tight and len(after.text) > 1
-        is_article = text in "aAI" and opens_phrase and after.text not in GREEK and before.kind != "number"
+        is_article = text in "aAI" and opens_phrase and after.text not in GREEK
+        is_article &= before.kind != "number" or (text == "I" and after.kind == "name")
         is_article |= text == "a" and before.kind == "name" and before.text.lower() in _PROSE
-        is_unit = text in "msgh" and before.kind == "number" and not item.tight and after is NOTHING
-        return (is_article and before.text not in ARITHMETIC) or (is_unit and not vocabulary.knows(text))
+        return is_article and before.text not in ARITHMETIC
     if after.kind == "group" and (text in CALLED or family_named(text)):
         return False
     if text.lower() in ("and", "or", "to", "is", "for", "if", "on", "in", "else"):
@@ -233,7 +297,7 @@ def _is_word(items: Items, position: int, vocabulary: Vocabulary) -> bool:
     if text in GREEK or text in NEED_NO_BRACKETS or (after.kind == "group" and after.tight):
         return False
     if item.tight and before.kind in ("number", "group"):
-        return text in _UNITS
+        return text in ("th", "st", "nd", "rd", "min") and before.kind == "number" and after.text not in ARITHMETIC
     is_negative_next = after.text == "-" and not after.tight and at(items, position + 2).tight
     is_operand = before.text in ARITHMETIC or (after.text in ARITHMETIC[:-1] and not is_negative_next)
     is_variable = text in vocabulary.variables and (

@@ -17,7 +17,8 @@ _ESCAPES = {"\f": r"\f", "\t": r"\t", "\b": r"\b", "\a": r"\a", "\r": r"\r"}
 
 _SPELLINGS = {
     "": "left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr displaystyle textstyle limits "
-    "nolimits nonumber notag rm bf it ! ( ) [ ] $ hline allowbreak checkmark square qed",
+    "nolimits nonumber notag rm bf it ! ( ) [ ] $ hline toprule midrule bottomrule hfil hfill hfilneg "
+    "allowbreak checkmark square qed",
     " ": ", ; : > thinspace enspace space",
     " ; ": "quad qquad",
     "\n": "\\ newline cr",
@@ -87,6 +88,7 @@ def without_latex(text: str) -> str:
         return text.replace("$", "")
     if not re.search(r"(?<!\\)\\[A-Za-z]", text):  # every backslash is doubled, as in JSON
         text = re.sub(r"\\\\(?=[A-Za-z])", r"\\", text)
+    text = re.sub(r"\\penalty-?\d+|\\renewcommand\{\\arraystretch\}\{[\d.]+\}", "", text)
     text = re.sub(r"\\(?:left|right)\.|(?<=\\\\)\[\d+(?:pt|ex|em|mm)\]", "", text)
     text = re.sub(r"(?<=[\d})])~(?=\\(?!math|oper|text\{[A-Z])|\()", " ", text)  # a tie, and not `is distributed as`
     return _Reader(_TOKEN.findall(text)).until(None)

@@ -19,7 +19,7 @@ from symbayes.expressions.functions import Factorial, Probit
 from symbayes.expressions.held import Over, Plus, Power, Times, minus, root
 from symbayes.inference.posterior import Posterior
 from symbayes.marking import families
-from symbayes.marking.forms import Form, Numbers, Quantity, Table, Unevaluated
+from symbayes.marking.forms import Density, Form, Numbers, Quantity, Table, Unevaluated
 from symbayes.marking.slips import Case, attempt, rewritten
 from symbayes.model.records import Observation, Summary, Values
 from symbayes.syntax import tree
@@ -401,11 +401,17 @@ def _plug_in(case: Case) -> Slips:
 
 
 @mistake(
-    "parameter-for-prediction", "This is about the parameter. A new observation varies more.", "variance sd interval"
+    "parameter-for-prediction",
+    "This is about the parameter. A new observation varies more.",
+    "posterior variance sd interval hpd quantile",
 )
 def _parameter_for_prediction(case: Case) -> Slips:
     if case.is_prediction and case.unknown:
-        yield case.instead(arguments=(tree.Name(case.unknown.name), *case.question.arguments[1:]))
+        found = case.instead(arguments=(tree.Name(case.unknown.name), *case.question.arguments[1:]))
+        if isinstance(found, Density) and isinstance(case.key, Density):
+            renamed = found.formula.xreplace(dict(zip(found.xs, case.key.xs, strict=True)))
+            found = replace(found, xs=case.key.xs, formula=renamed)
+        yield found
 
 
 @mistake("mean-not-subtracted", "This is the mean of the square. Subtract the square of the mean.", "variance")

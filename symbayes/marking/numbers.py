@@ -11,7 +11,7 @@ from flint import arb, ctx
 from sympy import Expr, Integer, Rational
 
 from symbayes.expressions.binders import Bracket, IntegralOf, Sample, SampleMin, SampleSum, SumOf
-from symbayes.expressions.core import Label, digits_of, holds, is_infinite, parts, symbols_in
+from symbayes.expressions.core import Label, digits_of, holds, is_infinite, parts, parts_of_kind, symbols_in, value
 from symbayes.expressions.functions import BesselK, Function, Phi, Polygamma, Polylog, Probability, UpperGamma, Zeta
 from symbayes.expressions.held import Approximate, At, Decimal, Power
 from symbayes.limits import check_time
@@ -25,7 +25,7 @@ _NEAR = 0.02
 # Their cost grows with their arguments, and FLINT cannot be interrupted.
 SLOW = (Probability, UpperGamma, BesselK, Zeta, Polylog, Polygamma)
 _MOST_BITS_IF_SLOW = 1024
-_HIGHEST_ORDER = 40
+_HIGHEST_ORDER, _HIGHEST_BESSEL_ORDER = 40, 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,9 +100,10 @@ def check_size(expr: Expr, most_digits: int, point: Point = NOWHERE) -> None:
 
 def _is_quick(function: Expr, arguments: Sequence[arb]) -> bool:
     """FLINT takes seconds over ζ(-9999, a) or a polylogarithm of high order."""
-    order = abs(arguments[0]) if isinstance(function, BesselK | UpperGamma) else arguments[0]
+    if isinstance(function, BesselK | UpperGamma):
+        return bool(abs(arguments[0]) < _HIGHEST_BESSEL_ORDER)
     diverges = isinstance(function, Polylog) and abs(arguments[1]) > 1
-    return isinstance(function, Probability) or bool(-1 < order < _HIGHEST_ORDER and not diverges)
+    return isinstance(function, Probability) or bool(-1 < arguments[0] < _HIGHEST_ORDER and not diverges)
 
 
 def check_sizes(expr: Expr, most_digits: int, point: Point) -> None:
@@ -143,7 +144,9 @@ def _bits_needed(expr: Expr, point: Point) -> int:
             exponents = [_exponent_of(size) for size in sizes] or [0]
             hidden = max(hidden, (max(exponents) if is_sum else 0) - min(exponents))
             if isinstance(part, Probability) and ball_of(part, point).contains(1):
-                hidden = max(hidden, _MOST_BITS)
+                with balls.precision(_MOST_BITS_IF_SLOW):
+                    rest = 1 - ball_of(part, point, _MOST_BITS_IF_SLOW)
+                hidden = max(hidden, -_exponent_of(rest) if rest > 0 else _MOST_BITS)
     return _BITS * math.ceil(1 + (2 * typed + 2 * hidden - 128) / _BITS)
 
 
@@ -162,11 +165,14 @@ def equal(typed: Expr, key: Expr, point: Point = NOWHERE) -> bool | None:
         return False
     if left.is_exact() and right.is_exact() and left.is_finite() and right.is_finite():
         return True
+    if holds(typed, *SLOW) and holds(key, *SLOW) and not point.values and value(typed) == value(key):
+        return True  # more digits would be slow to get
     if is_numerical(typed) or is_numerical(key):
         return _meet(left, right, _FEWEST_CERTAIN_DIGITS)
-    most = _MOST_BITS_IF_SLOW if holds(typed, *SLOW) or holds(key, *SLOW) else _MOST_BITS
+    is_slow = any(not isinstance(part, Phi) for each in (typed, key) for part in parts_of_kind(each, *SLOW))
+    most = _MOST_BITS_IF_SLOW if is_slow else _MOST_BITS
     bits = _bits_needed(typed, point)
-    if bits > most and _bits_needed(key, point) < most:
+    if bits > max(most, 2 * _bits_needed(key, point)):
         raise too_costly("This would take too many digits to tell from the answer.")
     for more in (min(bits, most), min(8 * bits, most)):
         left, right = ball_of(typed, point, more), ball_of(key, point, more)

@@ -16,23 +16,49 @@ def _recurring(match: re.Match[str]) -> str:
     return f"({whole or 0}.{places or 0} + {period}/{'9' * len(period)}{'0' * len(places)})"
 
 
+def _whole(match: re.Match[str]) -> str:
+    return str(_WHOLE.split("|").index(match[match.lastindex or 0].lower()) + 1)
+
+
+def _fraction(match: re.Match[str]) -> str:
+    top, part = (word.lower() for word in match.groups())
+    parts = {"half": 2, "quarter": 4} | {word: k for k, word in enumerate(_PART.split("|"), 3)}
+    return f"{1 if top == 'a' else _WHOLE.split('|').index(top) + 1}/{parts[part]}"
+
+
+_OPENING = "(?:^|(?<=is )|(?<== )|(?<=about ))"
+_TEENS = "thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
+_WHOLE = f"one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|{_TEENS}|twenty"
+_PART = f"third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|{_TEENS.replace('|', 'th|')}th|twentieth"
 _PLACES = r"(?:d\.? ?p|s\.? ?f|sig\w*\.? ?(?:fig|dig)\w*|decimal(?: place)?s?|places|digits)\b\.?"
-_MODULES = "math|np|numpy|sp|sym|sympy|scipy|special|stats|st|mpmath|mp|fractions"
+_MODULES = "math|np|numpy|sp|sym|sympy|scipy|special|stats|st|mpmath|mp|fractions|pm|pymc|dist|torch"
 _ABOVE = r"(?:\^[({]|_\{|\b)(\d+|n)[)}]?"
 _BELOW = r"_?(?:[({](\d+|[krxy])[)}]|(\d+|[krxy])(?![\w,]|(?<=r)\())"
 
 _PHRASES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     # What only says how the answer is given.
-    (r"^(?:\([a-h]\)|[a-h]\)|q\d+[:.)])\s+(?=[^\s*/+^-])", ""),  # (b) 7/12
+    (
+        r"^(?:\d?\((?:[a-h]|[iv]{1,3})\)[.:]?|\d?(?:[a-h]|[iv]{1,3})\)|\d\)|\d[a-h][.:]|q\d+[a-h]?[:.)])\s+(?=[^\s*/+^])",
+        "",
+    ),
+    (r"^(?:out ?\[\d+\]:|>>>|##)\s*", ""),  # pasted from a console
     (r"""^["“'](.*)["”']$|(?<!\w)["'](\w+)["']""", _unquoted),  # "7/12", {'sick': 0.1}
     (r"^\*\*(.*)\*\*$", r"\1"),  # bold, in Markdown
+    (r"[€£¥₹]|°[CF]?(?![a-z])", ""),
+    (r"(\.\d+%?|[a-z]{3}|, ?\d+\))!+$", r"\1"),  # an exclamation, and no factorial
+    (
+        r"[,(]? ?\b(?:but )?(?:i(?: a|')m )?not (?:100% |really |too )?(?:sure|certain)(?: though| about this)?\)?\.?$",
+        "",
+    ),
     (r"[✓✔∎]$|\bor so\b|\brespectively\b|\bno closed form\b", ""),
     (rf"(?:\b(?:rounded |correct )?to )?\b(?:\d\d?|two|three|four) ?{_PLACES}", " rounded "),  # to 3 d.p.
+    (r"(?<=[^-\n][-+*/(<>])\n|(?<=[<>]=)\n|\n(?=[<>])", " "),  # a formula that runs on
     # Abbreviations.
     (r"(?<=[a-z])n't\b", " not"),
     (r"(?<=[a-z]{2})'s\b", " is"),
     (r"\bi'm\b", "I am"),
     (r"\b(approx|ans|ca|est|prob|resp)\.", r"\1 "),
+    (r"\bo\.w\.?|\bo/w\b", "otherwise"),
     (r"\bstandard deviation\b|\bst(?:d|\.)? ?dev\b\.?|\bs\.d\.", "sd"),
     # Python and R.
     (rf"\b(?:(?:{_MODULES})\.)+(?=[a-z])", ""),  # np.exp
@@ -40,12 +66,18 @@ _PHRASES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\*\*", "^"),
     (r"==|:=", "="),
     (r"^lambda ([^\W\d]+) ?:", r"f(\1) ="),
-    (r"\b(?-i:float|S|Integer|Decimal)(?=\([\d./ ]+\))", ""),  # float(7/12)
+    (r"\b(?-i:float(?:32|64)?|int64|S|Integer|Decimal|mpf|tensor|array)(?=\([-+\de./ ]+\))", ""),  # float(7/12)
     (r"^(?-i:c|array|Tuple|Interval|Matrix)(?=\([^|]*,)", ""),  # c(0.32, 0.81)
+    (r"\b(\w+)\(([^()]*)\)\.(cdf|sf|ppf)\(([^()]*)\)", r"\1.\3(\4, \2)"),  # beta(8, 6).cdf(0.5)
+    (r"\b([a-z])\.(sum|mean|max|min)\(\)", r"\2(\1)"),
+    (r"\blen(?:gth)?\([xy]\)", "n"),
+    (r",? ?\bdtype[:=] ?\w+", ""),
     (r"\b(?:d(beta|gamma|binom|pois|unif)|(beta|gamma)\.pdf) ?\( ?[^\W\d]+ ?,", r"\1\2("),  # dbeta(x, 8, 6)
     (r"\b(?:dnorm|norm\.pdf) ?\( ?[^\W\d]+ ?,([^,=]+),(?![^,]*=)", r"norm(\1, sd="),  # both take a standard deviation
     (r"\b(norm|beta)\.cdf(?=\()", r"p\1"),  # pnorm, pbeta
     (r"\bnorm\.ppf(?=\()", "qnorm"),
+    (r"\b(norm|beta)\.sf(\((?:[^()]|\([^()]*\))*\))", r"(1 - p\1\2)"),
+    (r"(?<=[a-z]{2})\.(?=[a-z.]+\()|(?<=lower)\.(?=tail)", ""),  # gamma.cdf, as one name
     (r"\bmean\(([xy])\)(?! ?[=≈])", r"\1_bar "),
     (r"(?<=[a-z])distribution(?=[(\[])", ""),  # BetaDistribution[8, 6]
     # Signs in ASCII.
@@ -60,28 +92,43 @@ _PHRASES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\b(?:is )?(?:proportional to|prop\.? to|propto)\b", "∝"),
     (r"\b(?:is distributed as|follows an?|follows)\b", "~"),
     (r"\b(?:is )?(?:equal to|equals)\b", "="),
-    (r" ?\b(?:per ?cent|pct)\b", "%"),
-    (r"(?<=\d) (?:out of|over|in|divided by) (?=\d)", "/"),
+    (r" ?\b(?:per ?cent(?:age points?)?|pct)\b", "%"),
+    (r"(?<=\d) (?:out of(?: every)?|over|in(?: every)?|divided by|per) (?=\d)", "/"),
     (r"\bzero\b", "0"),
+    (rf"{_OPENING}(a|{_WHOLE})[ -](half|quarter|{_PART})s?\.?$", _fraction),  # two thirds
+    (rf"{_OPENING}({_WHOLE})(?:\.?$|(?= to | thousand| million))|\b({_WHOLE})(?=[- ]sided)", _whole),
+    (rf"(?<=\d to )({_WHOLE})\b", _whole),
+    (rf"{_OPENING}(?:minus|negative) (?=[\d.])", "-"),
+    (r"(?<=\d) (?:recurring|repeating)\b", ""),
+    (r"(?<![a-z])sum of (?:the |all )?([xy])(?:_?i|'s| is)?\b", r"∑ \1_i"),
     (r"\b(?:infinity|infty|inf|oo)\b", "∞"),
     (r"\b(?:the )?(?:integral (?:of|from|over)|int(?=_))", "∫"),
-    (r"\bsum(?=_| (?:of )?[a-z]_)(?: of)?", "∑"),
+    (r"\bsum(?=_| (?:of )?(?:[a-z]_|[xy]i?\b))(?: of)?", "∑"),
     (r"\b([a-z])_?\{?1\}? ?\+ ?(?:\1_?\{?2\}? ?\+ ?)?\.\.\. ?\+ ?\1_?\{?n\}?", r"(∑ \1_i)"),  # x_1 + ... + x_n
     (r"\bprod(?=_)", "∏"),
     (r"∩", " and "),
     (r"\b(\d+|[a-z]) choose (\d+|[a-z])\b", r"binomial(\1, \2)"),
     (rf"(?-i:{_ABOVE} ?C{_BELOW})", r" binomial(\1, \2\3)"),  # 10C7, ¹⁰C₇
     # Ranges.
+    (r"\b(?:truncated|restricted) to (?:the |be )?(?:positive|non-?negative)[a-z ]*", " on (0, ∞)"),
+    (r"\b(?:left-)?truncated (?:below |from below )?at 0(?![\d.])", " on (0, ∞)"),
     (r"\b(?:truncated|restricted) (?:to|on)\b", " on "),
     (r"(?:∈|\bin) ?(?-i:R)[\^_][({]?(?:\+|>=? ?0)[)}]?", "∈ (0, ∞)"),  # ℝ⁺
     (r"(?:∈|\bin) ?(?-i:R)\b", "∈ (-∞, ∞)"),
     (r"\b(\w+) ?[=∈] ?\{?(-?\d+), ?(?:-?\d+, ?)*\.\.\.,? ?(\w+)\}?", r"\2 <= \1 <= \3"),  # k = 3, 4, ..., 25
     (r"\b(\w+) ?[=∈] ?\{?(-?\d+), ?(?:-?\d+, ?)*\.\.\.\}?", r"\1 >= \2"),  # k = 0, 1, 2, ...
+    (
+        r"\b(\w+) ?(>=?) ?([-\d./%]+) ?(?:and|,|&) ?\1 ?(<=?)",
+        lambda m: f"{m[3]} {m[2].replace('>', '<')} {m[1]} {m[4]}",
+    ),
+    (r"\b(for|with|where) (\w+) (?:between|from) ([-\d./]+) (?:and|to) ", r"\1 \3 <= \2 <= "),
+    (r"\b(if|for|when|provided|assuming|with|where) (\w+), ?(\w+) ?(>=? ?\d+)", r"\1 \2 \4, \3 \4"),  # if a, b > 1
     (r"^([^\[\]]*)\]([^\[\]]*)\[$", r"\1(\2)"),  # ]0.32, 0.81[
     # Numerals.
     (r"(?<![\w.,^])(?<![\^_]-)[1-9]\d{0,2}(?: \d{3})+(?!\d)", lambda match: match[0].replace(" ", "")),  # 10 296
     (r"(?<![\d.,(\[])[1-9]\d{0,2}(?:\.\d{3})+,\d+(?![\d.])", lambda match: match[0].replace(".", "")),  # 1.234,5
     (r"(?<=\.\d)(\d*) ?e ?([-+]) ?(\d+)$", r"\1e\2\3"),  # 9.3 e-10
+    (r"^(-?0[.,]) (\d+)$", r"\1\2"),
     (r"(?<=\d)\.\.\.(?! ?[\d.])", ""),  # 0.5833...
     (r"(?<!\d)(\d*)\.(\d{0,20}) (\d{1,20})_bar|(?<!\d)(\d*)\.(\d{0,20})(\d)_bar", _recurring),
     (r"(?<![\w.,/^])(\d+) (\d+)/(\d+)(?![\d.^])", r"(\1 + \2/\3)"),  # 2 2/7
@@ -93,11 +140,15 @@ _BARE_NUMBER = re.compile(r"[0-9]+(?:[./][0-9]+)?")
 _PERCENT = r"(?<![\d.])[\d.]+[ ]?%[ ]?"
 _LEVELS = re.compile(
     rf"""{_PERCENT}(?=equal|central|credib|confid|posterior|highest|bayesian|interval|cr?i\b|hpd|hdi|eti)
-      | {_PERCENT}(?:quantile)?[ ]?:
+      | {_PERCENT}:
+      | (?<![\d.])[\d.]+[ ]?(?:%|th)?[ -]?(?=quantile|percentile)
       | (?:(?<=ci)|(?<=cri)|(?<=hpd)|(?<=hdi))[ ]?[({{]?\d\d(?:[ ]?%|(?=[ ]?[:=]))[)}}]?(?=[ ]?(?:[:=(\[]|is))
-      | \b(?:with|at)[ ](?:probability[ ][\d.]+%?|{_PERCENT})(?:[ ]?probability)?""",
+      | \b(?:with|at)[ ](?:the[ ]|a[ ])?(?:(?:probability|level)[ ](?:of[ ])?[\d.]+%?|{_PERCENT})(?:[ ]?probability)?
+      | {_PERCENT}(?=probab|chance|sure|certain|level)
+      | (?<=[)\]][ ])\({_PERCENT}\)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_LEVEL_OF_QUANTILE = re.compile(r"(?<![\d.])[\d.]+ ?(?:%|th)?[ -]?(?=quantile|percentile)", re.IGNORECASE)
 
 
 def in_plain_phrases(text: str) -> str:
@@ -108,5 +159,5 @@ def in_plain_phrases(text: str) -> str:
     return text
 
 
-def without_levels(text: str) -> str:
-    return _LEVELS.sub("", text)
+def without_levels(text: str, is_interval: bool) -> str:
+    return (_LEVELS if is_interval else _LEVEL_OF_QUANTILE).sub("", text)

@@ -17,15 +17,16 @@ from symbayes.marking.claims import Claim, holds_notation, introduces, is_name, 
 from symbayes.marking.errors import UnknownName, Unreadable, ambiguous
 from symbayes.marking.expected import Expected
 from symbayes.marking.forms import Component, Density, Form, Unevaluated
-from symbayes.marking.formulas import Translator, has_binder
+from symbayes.marking.formulas import Translator
 from symbayes.marking.items import Item, Items, at, has, sign, split, unwrapped, walk, written
-from symbayes.marking.read_numbers import is_unevaluated
-from symbayes.marking.sentences import Member, members_of
+from symbayes.marking.read_numbers import is_left_undone, is_unevaluated
+from symbayes.marking.sentences import Member, members_of, with_asides
 from symbayes.marking.vocabulary import bare
 from symbayes.model.scope import Array, Value
 from symbayes.syntax.tokens import GREEK
 
 _CONSTANTS = ("c", "C", "K", "Z", "k", "A", "const", "constant")
+_CUTTING = ("truncated", "restricted", "conditioned", "positive", "negative", "only")
 _UP_TO_A_CONSTANT = ("proportional", "proportionality", "unnormalised", "unnormalized", "kernel")
 
 
@@ -53,7 +54,9 @@ class DensityReader:
 
     def claims(self, items: Items) -> list[Claim]:
         found: list[Claim] = []
-        statements = self._statements(members_of(items, allowed=("over",)))
+        vocabulary = self.translator.vocabulary
+        items = families.with_convention(with_asides(items, vocabulary))
+        statements = self._statements(members_of(items, vocabulary, ("over",)))
         if len(self.expected.xs) > 1 and (joint := self._joint(statements)):
             return [Claim(joint)]
         in_words = has(items, *_UP_TO_A_CONSTANT) or (has(items, "up") and has(items, "to"))
@@ -68,7 +71,7 @@ class DensityReader:
             if options := self._options(pieces, proportional, goes_on):
                 is_chained = links[0] in ("=", "≈", "∝", "~") and not first.opening.words
                 is_aside = not is_chained and stands_apart(first.opening, bool(first.label))
-                found.append(Claim(options, "~" if links[-1] == "~" else links[0], is_aside, first.member.items))
+                found.append(Claim(options, "~" if links[-1] == "~" else links[0], is_aside, has(items, *_CUTTING)))
         if found[1:] and not any(map(self._is_distribution, found)):
             raise ambiguous("These are numbers, and a distribution is asked for. Name its family too.")
         return found
@@ -118,8 +121,7 @@ class DensityReader:
         except Unreadable as error:
             if goes_on and isinstance(error, UnknownName):
                 return ()
-            may_be_statistic = bool(self.translator.vocabulary.samples)
-            if has_binder(items) and not (goes_on or may_be_statistic or error.cause == "too costly"):
+            if is_left_undone(items, error, self.translator) and not goes_on:
                 return (Unevaluated(written(items)),)
             raise
         if is_unevaluated(found[0].formula) and not goes_on and not self.expected.admits_integrals:
@@ -131,7 +133,7 @@ class DensityReader:
 
     def _namings(self, pieces: list[_Piece], proportional: bool) -> list[Translator]:
         """The translator with the student's own letter for the variable, and with the constant's name if it has one."""
-        translator, xs = self.translator.knowing(self.expected.constants), self.expected.xs
+        translator, xs = self.translator, self.expected.xs
         density = self._formula(pieces, translator, proportional)
         used = self._strays(density.formula, density.support or ONE)
         strays, missing = used - set(xs), [x for x in xs if x not in used]
@@ -205,24 +207,33 @@ class DensityReader:
     def _joint(self, statements: list[list[_Piece]]) -> tuple[Density, ...]:
         """v ~ InverseGamma(3, 2), mu | v ~ Normal(0, v/4): the product of one density for each variable."""
         xs = self.expected.xs
-        owners = {bare(variable.name): variable for variable in self.translator.vocabulary.model.variables_of(xs)}
+        owners = {bare(each.name): each for each in self.translator.vocabulary.model.variables_of(xs)}
+        calls = [
+            (piece.label[0].items if piece.label else [], items)
+            for piece, *_ in statements
+            for items in split(piece.member.items, "*")
+        ]
+        in_order = len(calls) == len(owners) and not any(head for head, _ in calls[1:])
         factors = []
-        for piece, *_ in statements:
-            head = piece.label[0].items if piece.label else []
-            variable = owners.pop(bare(at(head, 0).text) + "2" * (at(head, 1).text == "^"), None)
-            if variable is None or not self._is_family(piece.member.items):
+        if len(calls) < 2 or any(piece.opening.link in ("=", "≈", "or") for piece, *_ in statements[1:]):
+            return ()
+        for head, items in calls:
+            subject = bare(at(at(head, 1).inside or head, 0).text)  # the μ of μ | v, or of p(μ | v)
+            found = (name for name in (subject, subject.lower(), f"{subject}2", f"{subject[:1]}2") if name in owners)
+            variable = owners.pop(next(iter(owners) if in_order else found, ""), None)
+            if variable is None or not self._is_family(items):
                 return ()
-            readings = families.read_components(piece.member.items, variable.symbols, self.translator)
+            readings = families.read_components(items, variable.symbols, self.translator)
             factors.append(
                 [(replace(c, of=variable.symbol), self._density_of([c], variable.value)) for c, *_ in readings]
             )
-        found = [
+        densities = [
             Density(xs, Times(*[formula for _, formula in chosen]), components=tuple(each for each, _ in chosen))
             for chosen in islice(product(*factors), 16)
         ]
-        if strays := self._strays(found[0].formula) - set(xs):
+        if strays := self._strays(densities[0].formula) - set(xs):
             raise unknown_names(strays)
-        return tuple(found) if factors[1:] else ()
+        return tuple(densities)
 
 
 def _is_short_for(typed: str, name: str) -> bool:

@@ -10,7 +10,7 @@ from symbayes.expressions.core import INFINITY, symbols_in
 from symbayes.expressions.held import Plus, minus
 from symbayes.marking import numbers
 from symbayes.marking.claims import Claim, is_name, unknown_names
-from symbayes.marking.errors import Unreadable
+from symbayes.marking.errors import Unreadable, ambiguous
 from symbayes.marking.expected import Expected
 from symbayes.marking.forms import Form, Numbers, Quantity
 from symbayes.marking.formulas import Translator
@@ -103,11 +103,13 @@ def gathered(claims: list[Claim], kind: Literal["interval", "vector"]) -> list[C
     are_numbers = all(isinstance(claim.options[0], Quantity) and claim.link != "or" for claim in claims)
     if len(chains) < 2 or not (are_numbers or _is_union(chains)):
         return claims
-    labels, found = [chain[0].source[0] for chain in chains], []
+    if kind == "interval" and are_numbers and chains[2:] and any(claim.is_aside for claim in claims[1:]):
+        raise ambiguous("It is not clear which of these numbers are the ends of the interval.")
+    found = []
     for k in range(max(map(len, chains))):  # the first members together, then the second, and so on
         forms = [chain[min(k, len(chain) - 1)].options[0] for chain in chains]
         entries = tuple(entry for form in forms for entry in entries_of(form))
-        found.append(Claim((Numbers(kind, entries),), "=" if k else "", source=labels))
+        found.append(Claim((Numbers(kind, entries),), "=" if k else "", is_vague=any(c.is_aside for c in claims[1:])))
     return found
 
 

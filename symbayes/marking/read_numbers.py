@@ -9,10 +9,10 @@ from typing import Literal
 
 from sympy import Expr
 
-from symbayes.expressions.binders import Binder, SampleSum
+from symbayes.expressions.binders import Binder, SampleSum, SumOf
 from symbayes.expressions.conditions import Both, Comparison, Either, Not
-from symbayes.expressions.core import parts, symbols_in
-from symbayes.expressions.held import Over
+from symbayes.expressions.core import holds, symbols_in
+from symbayes.expressions.held import Constant, Over
 from symbayes.marking import numbers
 from symbayes.marking.claims import (
     Claim,
@@ -26,16 +26,28 @@ from symbayes.marking.errors import UnknownName, Unreadable, ambiguous
 from symbayes.marking.expected import Expected
 from symbayes.marking.forms import Absence, Density, Form, Numbers, Quantity, Unevaluated
 from symbayes.marking.formulas import Translator, has_binder
-from symbayes.marking.items import Items, at, has, unwrapped, walk, written
+from symbayes.marking.items import Items, has, sign, split, walk, written
 from symbayes.marking.read_intervals import IntervalReader, entries_of, gathered, inside_probability
 from symbayes.marking.sentences import EQUATING, Member, members_of
-from symbayes.marking.vocabulary import bare
-from symbayes.syntax.tokens import GREEK
+from symbayes.marking.vocabulary import INTEGRALS, bare
+
+_DASHED = [True, "-", True]  # odds of 2-1
 
 
-def is_unevaluated(expr: Expr) -> bool:
-    """A sum over a general sample is a statistic, and is as far as anyone can go."""
-    return any(isinstance(part, Binder) and not isinstance(part, SampleSum) for part in parts(expr))
+def is_unevaluated(expr: Expr, kept: Sequence[Expr] = ()) -> bool:
+    """A sum over a general sample is a statistic, and is as far as anyone can go. So is one that the key has `kept`."""
+    if isinstance(expr, Constant) or not holds(expr, Binder):
+        return False
+    if isinstance(expr, SumOf) and not symbols_in(expr):
+        return not any(expr.args[2:] == each.args[2:] and numbers.equal(expr, each) for each in kept)
+    is_open = isinstance(expr, Binder) and not isinstance(expr, SampleSum)
+    return is_open or any(is_unevaluated(arg, kept) for arg in expr.args)
+
+
+def is_left_undone(items: Items, fault: Unreadable, translator: Translator) -> bool:
+    """Whether what could not be read is surely an integral or a sum, and not a statistic of the sample."""
+    may_be_statistic = bool(translator.vocabulary.samples) and not has(list(walk(items)), "∫", *INTEGRALS)
+    return has_binder(items) and not may_be_statistic and fault.cause != "too costly"
 
 
 @dataclass(frozen=True)
@@ -46,12 +58,22 @@ class NumberReader:
     def claims(self, items: Items) -> list[Claim]:
         shape = self.expected.shape
         allowed = {"odds": ("against",), "interval": ("between",)}.get(shape, ())
-        items = self._without_unit(items)
-        members = [piece for member in members_of(items, allowed) for piece in self._restated(member)]
+        if shape == "odds" and [item.text if item.kind == "sign" else item.text.isdigit() for item in items] == _DASHED:
+            items = [items[0], sign(":"), items[2]]
+        members = [
+            piece
+            for member in members_of(items, self.translator.vocabulary, allowed)
+            for piece in self._restated(member)
+        ]
+        if self.expected.kind in ("quantile", "median") and len(members) == 2:
+            sides = split(inside_probability(members[0].items), "<", "<=")
+            if len(sides) == 2 and is_name(sides[0]) and not is_name(sides[1]):  # P(θ < 0.126) = 0.95
+                members = [Member("", sides[1])]
         found = self._chain(members)
         if shape == "interval" or shape == "vector":
             return gathered(found, shape)
-        if shape == "odds":
+        is_division = [claim.link for claim in found[1:3]] in ([":", "="], [":", "≈"])  # 22 : 6 = 3.67
+        if shape == "odds" or is_division:
             found = _with_ratios(found, against=has(items, "against"))
         if any(claim.link in (":", "to", "∪") and not claim.is_aside for claim in found[1:]):
             raise ambiguous("This could be a ratio or a range, and one number is asked for.")
@@ -64,21 +86,12 @@ class NumberReader:
         is_list = len(points) >= max(2, len(claims)) and all(claim.link in ("or", ",") for claim in claims[1:])
         return [Claim((Absence("is not unique", points),))] if is_list else claims
 
-    def _without_unit(self, items: Items) -> Items:
-        """Without the cm² or the calls/hour at the end, which would be read as a formula."""
-        number, unit, operator, rest = (at(items, len(items) - k) for k in (4, 3, 2, 1))
-        names = [item.text for item in (unit, rest) if item.kind == "name"]
-        are_words = all(text not in GREEK and not self.translator.vocabulary.knows(text) for text in names)
-        is_power = operator.text == "^" and written(unwrapped([rest])) in ("2", "3", "-1")
-        is_compound = unit.kind == "name" and unit.text != "e" and (is_power or (operator.text == "/" and names[1:]))
-        is_apart = number.kind in ("number", "group") and not unit.tight
-        is_unit = len(unit.text) > 1 or unit.text in ("m", "s")
-        return items[:-3] if is_apart and is_compound and are_words and is_unit else items
-
     def _restated(self, member: Member) -> list[Member]:
         """7/12 (0.583) gives one number twice, where 120 (0.5) is a product."""
         *head, last = member.items
         if head and head[-1].kind != "sign" and last.text == "()" and not last.tight:
+            if member.words and self.translator.vocabulary.knows(member.words[-1]) and head[0].text.isdigit():
+                return [replace(member, items=head)] if not head[1:] else [member]  # door 2 (2/3)
             with suppress(Unreadable):
                 first, second = map(self.translator.quantity, (head, last.inside))
                 for exact, rounded in ((first, second), (second, first)):
@@ -105,7 +118,7 @@ class NumberReader:
                 form = Density((), form.expr, proportional=True)
             first = opening[0] if opening else member
             is_aside = first.link not in ("=", "≈") or bool(set(first.words) - {"approx", "about", "approximately"})
-            found.append(Claim((form,), first.link, is_aside and stands_apart(first, bool(opening)), first.items))
+            found.append(Claim((form,), first.link, is_aside and stands_apart(first, bool(opening))))
             opening = []
         return found
 
@@ -143,10 +156,12 @@ class NumberReader:
         try:
             entries = self.translator.quantities(items)
         except Unreadable as error:
-            if not has_binder(items) or error.cause == "too costly" or leads_on:
+            if leads_on and isinstance(error, UnknownName):
+                return None
+            if not is_left_undone(items, error, self.translator) or leads_on:
                 raise
             return Unevaluated(written(items))
-        if any(is_unevaluated(entry.expr) for entry in entries) and not leads_on:
+        if not leads_on and any(is_unevaluated(entry.expr, self.expected.sums) for entry in entries):
             return Unevaluated(written(items))
         strays = frozenset().union(*[symbols_in(entry.expr) for entry in entries]) - self.translator.vocabulary.given
         if strays and leads_on:

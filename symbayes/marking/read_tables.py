@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -19,6 +20,33 @@ from symbayes.marking.formulas import Translator
 from symbayes.marking.items import Items, at, group, has, sign, split, unwrapped, walk
 from symbayes.marking.vocabulary import bare
 
+_NUMBER = r"\d*\.?\d+(?:e[-+]?\d+)?(?:/\d+)?%?"
+_CELL = rf"{_NUMBER}|[^\W\d]\w*"
+_LAYOUT: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+    (r"\A.*\n(?=[-:| ]{3,}$)", ""),  # a heading above a rule
+    (r"(?<=\d) ?\* ?10\^[({](-\d+)[)}]", r"e\1"),
+    (
+        r"^\|?[-:| ]{3,}$|^ ?(?:[-*] (?=\S+.* \S)|\| ?)|^ | ?\|$|\n\|? ?(?i:total|sum)\b.*",
+        "",
+    ),  # rules, bullets and totals
+    (r"^([^|()\n]+?) ?\|(?:[^()\n]*\|)? ?([^|()\n]+)$", r"\1: \2"),
+    # Columns, of which the last is the posterior.
+    (rf"^({_CELL})\.?(?: {_NUMBER})* ({_NUMBER})$(?=\n)", r"\1: \2"),
+    (rf"(?<=\n)({_CELL})\.?(?: {_NUMBER})* ({_NUMBER})$", r"\1: \2"),
+    (r"^\d*\.\d+%?(?: ?/ ?\d*\.\d+%?)+$", lambda match: match[0].replace("/", ", ")),
+    (rf"(?:^|(?<=, )|(?<=; ))([^\W\d][\w ]*|\d+) - (?={_NUMBER}(?:$|[,;]))", r"\1: "),  # sick - 0.09
+    (r"(?<=[\d%]) / (?=[^\W\d][\w ]*[:=])", "; "),
+    (r"\A[^\d\n]*\n+(?=.*\d.*\n)", ""),  # a heading
+]
+_DENIALS = ("not", "no", "non", "¬", "~", "!")
+
+
+def as_rows(text: str) -> str:
+    """A table that is laid out in columns or as a list, with a colon in each row."""
+    for pattern, replacement in _LAYOUT:
+        text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
+    return text
+
 
 @dataclass(frozen=True)
 class TableReader:
@@ -33,7 +61,7 @@ class TableReader:
             if any(item.kind == "number" for item in before):
                 break
             if table := self._table(body, proportional=has(before, "∝")):
-                return [Claim((table,), source=body)]
+                return [Claim((table,))]
         return []
 
     @staticmethod
@@ -44,10 +72,14 @@ class TableReader:
     def _table(self, items: Items, proportional: bool) -> Table | None:
         values, inside = self.expected.values, unwrapped(items)
         rows = [row for row in split(inside, ",", ";", "\n", "and") if row]
-        with suppress(Unreadable):
-            cells = [self._row(row) for row in rows]
-            if cells and all(cells):
-                return Table(tuple(cell for row in cells for cell in row), proportional)
+        for layout in _layouts(rows):
+            with suppress(Unreadable):
+                cells = [self._row(row) for row in layout if not _is_the_rest(row)]
+                if cells and all(cells):
+                    return Table(tuple(cell for row in cells for cell in row), proportional)
+        if len(ratio := split(items, ":")) == len(values) > 1 and all(len(each) == 1 for each in ratio):
+            with suppress(Unreadable):
+                return Table(tuple(zip(values, [self._cells(each)[0] for each in ratio], strict=True)), True)
         is_event = set(values) == {ZERO, ONE} and len(rows) == 1
         if is_event:
             with suppress(Unreadable):
@@ -81,8 +113,10 @@ class TableReader:
             if position is not None and not parts:
                 parts = [row[:position], row[position + 1 :]][:: -1 if separators[0] == "for" else 1]
         if not parts and at(row, 0).kind in ("word", "name"):
-            length = 1 + (row[0].text == "not")
+            length = next((k for k, item in enumerate(row) if item.kind not in ("word", "name")), 1)
             parts = [list(row[:length]), list(row[length:])] if not at(row, length).tight else []
+        if not parts and at(row, 0).kind == "number" and row[1:] and not row[1].tight and row[1].kind != "sign":
+            parts = [list(unwrapped(row[1:])), list(row[:1])]  # 68% fair
         hypothesis = self._hypothesis(parts[0]) if len(parts) == 2 else None
         return [] if hypothesis is None else [(hypothesis, cell) for cell in self._cells(parts[1])]
 
@@ -94,6 +128,9 @@ class TableReader:
             fitting = [v for v in self.expected.values if self._fit_all(parts, v.args[1].args)]
         else:
             fitting = [v for v in self.expected.values if self._fits(items, v, self.expected.xs[0])]
+        if not fitting and len(items) == 1 and items[0].kind == "name":  # R for red
+            labels = [v for v in self.expected.values if isinstance(v, Label)]
+            fitting = [v for v in labels if v.content.lower().startswith(items[0].text.lower())]
         return fitting[0] if len(fitting) == 1 else None
 
     def _fit_all(self, parts: Sequence[Items], values: Sequence[Expr]) -> bool:
@@ -103,12 +140,17 @@ class TableReader:
     def _fits(self, items: Items, hypothesis: Expr, x: Expr) -> bool:
         items = split(items, "=")[-1]
         spelt = "".join(bare(item.text) for item in walk(items) if item.kind != "group").lower()
-        if isinstance(hypothesis, Label):
-            return spelt == bare(hypothesis.content).lower()
+        said = [part.lower() for item in items for part in re.split("[-_]", item.text) if item.kind != "sign"]
+        if isinstance(hypothesis, Label):  # fair, `the fair coin` or p_fair
+            label = hypothesis.content.lower()
+            return spelt == bare(label) or (label in said and not any(denial in said for denial in _DENIALS))
         spellings: Mapping[Expr, list[str]] = _event_spellings(bare(x.name).lower())
         if spelt in spellings.get(hypothesis, ()):
             return True
-        if any(item.kind == "word" for item in items) or not items:
+        if len(items) == 1 and (numbered := re.fullmatch(r"[^\W\d_]+_?(\d+)", items[0].text)):  # d6 or H_6
+            return hypothesis == int(numbered[1])
+        items = [item for item in items if item.kind != "word" and item.text != x.name]
+        if not items or any(denial in said for denial in _DENIALS):
             return False
         try:
             typed = self.translator.quantity(items)
@@ -120,6 +162,23 @@ class TableReader:
         return bool(is_rounded or numbers.equal(typed.expr, hypothesis))
 
 
+def _is_the_rest(row: Items) -> bool:
+    """`0 otherwise`, which is what a row that is left out means anyway."""
+    return [item.text for item in row if item.kind != "word"] == ["0"] and has(
+        row, "otherwise", "else", "elsewhere", "others", "other", "rest"
+    )
+
+
+def _layouts(rows: Sequence[Items]) -> Iterator[Sequence[Items]]:
+    """The rows as they are; and if they make an array, its rows and its columns, with and without a heading."""
+    yield rows
+    grid = [split(unwrapped(row), ",") for row in rows]
+    if len({len(cells) for cells in grid}) == 1 and grid[0][1:]:
+        for lines in (grid, list(zip(*grid, strict=True))):
+            paired = [[*cells[0], sign(":"), *cells[-1]] for cells in lines]
+            yield from (paired, paired[1:])
+
+
 def _event_spellings(event: str) -> dict[Expr, list[str]]:
-    denials = [f"{prefix}{event}" for prefix in ("not", "no", "¬", "~", "!", "-")]
+    denials = [f"{prefix}{event}" for prefix in (*_DENIALS, "-")]
     return {ONE: [event, "true"], ZERO: [*denials, f"{event}^c", f"{event}'", f"{event}bar", "false"]}

@@ -5,22 +5,25 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from symbayes.expressions.core import INFINITY, Label, symbols_in
+from symbayes.expressions.core import INFINITY, Label
 from symbayes.marking.claims import Claim
 from symbayes.marking.errors import CHARACTERS, WORDS, Unreadable, ambiguous, too_costly
 from symbayes.marking.expected import Expected
-from symbayes.marking.forms import Absence, Lack, Numbers, Quantity
+from symbayes.marking.family_phrases import with_families_as_calls
+from symbayes.marking.forms import Absence, Lack, Quantity
 from symbayes.marking.formulas import Translator
 from symbayes.marking.items import Items, items_of
-from symbayes.marking.numbers import equal, rounds_to
 from symbayes.marking.phrases import without_levels
+from symbayes.marking.read_choices import HEDGE, choices_in
 from symbayes.marking.read_distributions import DensityReader
 from symbayes.marking.read_numbers import NumberReader
-from symbayes.marking.read_tables import TableReader
-from symbayes.marking.spelling import plain, spellings, with_families_as_calls
-from symbayes.marking.vocabulary import bare
+from symbayes.marking.read_tables import TableReader, as_rows
+from symbayes.marking.repairs import repaired
+from symbayes.marking.spelling import plain, spellings
+from symbayes.marking.statements import the_answer
 
 Reading = list[Claim]
 
@@ -44,13 +47,14 @@ _ABSENCES: dict[Lack, list[str]] = {
         *("undefined", "(?:not|ill)[- ](?:well[- ])?defined", r"\bdiverge(?:s|nt)\b", "not finite", "not converge"),
         *(r"^no (?:finite )?(?:mean|mode|map|mle|eap|variance|maximum|posterior|evidence)\b", r"\bunbounded\b"),
         *("(?:posterior|it) is improper", "^improper", "cannot be normali[sz]ed", "not normali[sz]able"),
+        "^the (?:condition|hypothesis|event) is impossible",
+        r"\b(?:can ?not|ca not) be (?:computed|calculated|found|determined)\b.*\b(?:improper|infinite|diverg)",
     ],
     "is infinite": [r"\binfinite\b"],
 }
 _ABSENCE = {kind: re.compile("|".join(ways), re.IGNORECASE) for kind, ways in _ABSENCES.items()}
 _GIVES_REASON = re.compile(r"\b(?:because|since|as|so)\b|[:(]")
 _FIGURE = r"-?√?\d(?:[\d./√^]*\d)?%?"
-_HEDGE = re.compile(r"\b(?:not|never|no|either|maybe|unless)\b", re.IGNORECASE)
 
 
 def as_typed(answer: object) -> str:
@@ -85,15 +89,25 @@ class Reader:
         text = plain(text)
         if not text:
             raise Unreadable("There is no answer here.", "blank")
-        if found := self._chosen(text) or self._absence(text):
+        if found := choices_in(text, self.expected) or self._absence(text):
             return [found]
-        if self.expected.shape == "interval":
-            text = without_levels(text)
+        if self.expected.shape in ("interval", "number"):
+            text = without_levels(text, is_interval=self.expected.shape == "interval")
+        try:
+            return self._as_spelt(text)
+        except Unreadable as fault:
+            if fault.cause != "too costly" and (looser := repaired(text, self.expected)) != text:
+                with suppress(Unreadable):
+                    return self._as_spelt(looser)
+            raise
+
+    def _as_spelt(self, text: str) -> list[Reading]:
         if self.expected.shape == "distribution" and not any(isinstance(v, Label) for v in self.expected.values):
             text = with_families_as_calls(text)
+        if self.expected.values:
+            text = as_rows(text)
         readings, faults = [], []
-        is_list = self.expected.shape in ("interval", "vector") or bool(self.expected.values)
-        for spelling in spellings(text, is_list):
+        for spelling in spellings(text, self.expected.is_list):
             try:
                 readings.append(self._claims(items_of(spelling, self.translator.vocabulary)))
             except Unreadable as fault:
@@ -103,23 +117,17 @@ class Reader:
         return readings
 
     def _claims(self, items: Items) -> Reading:
-        if self.expected.shape == "distribution":
-            table = TableReader(self.translator, self.expected).claims(items) if self.expected.values else []
-            found = table or DensityReader(self.translator, self.expected).claims(items)
-        else:
-            found = [self._in_order(claim) for claim in NumberReader(self.translator, self.expected).claims(items)]
+        tables = TableReader(self.translator, self.expected)
+        found = tables.claims(items) if self.expected.values else []
+        if not found:
+            answer = the_answer(items, self.expected, self.translator.vocabulary)
+            found = tables.claims(answer) if self.expected.values and answer is not items else []
+            reader = DensityReader if self.expected.shape == "distribution" else NumberReader
+            found = found or reader(self.translator, self.expected).claims(answer)
         if not found:
             raise Unreadable("There is no number or formula here.")
         infinite = Absence("is infinite")
         return [replace(c, options=(infinite,)) if c.options == (Quantity(INFINITY),) else c for c in found]
-
-    def _in_order(self, claim: Claim) -> Claim:
-        """Estimates that are given by name, as in b = 2, a = 1, in the order in which they were asked for."""
-        form, names = claim.options[0], [bare(item.text).removesuffix("hat") for item in claim.source]
-        asked = [bare(x.name) for x in self.expected.xs]
-        if not isinstance(form, Numbers) or len(names) != len(form.entries) or sorted(names) != sorted(asked):
-            return claim
-        return replace(claim, options=(replace(form, entries=tuple(form.entries[names.index(x)] for x in asked)),))
 
     def _absence(self, text: str) -> Reading:
         """`does not exist`, and the like. A reason may follow; an answer in figures beside it may not."""
@@ -130,7 +138,7 @@ class Reader:
         before, after = text[: match.start()], text[match.end() :]
         is_one_of_two = before.endswith(" or ") or after.startswith(" or ")
         if (
-            _HEDGE.search(before)
+            HEDGE.search(before)
             or (is_one_of_two and not _GIVES_REASON.search(before))
             or len(text.split()) > 2 * WORDS
         ):
@@ -147,33 +155,6 @@ class Reader:
             raise ambiguous("This gives a number, and also says that there is no answer.")
         is_vague = text.lower() == "none" or bool(re.search(r"\d", text))
         return [Claim((Absence(kind),), is_vague=is_vague)]
-
-    def _chosen(self, text: str) -> Reading:
-        """The action or the label that the text names."""
-        words = {word.replace("_", " ").lower(): label for word, label in self.expected.words.items()}
-        if not words:
-            return []
-        text = " ".join(text.replace("_", " ").lower().split())
-        named = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})(?!\w)")
-        pieces = named.split(text)
-        chosen, rest = list(dict.fromkeys(words[word] for word in pieces[1::2])), " ".join(pieces[::2])
-        has_number = bool(re.search(r"\d", rest))
-        if not chosen or (has_number and self.expected.shape != "label"):
-            return []
-        if _HEDGE.search(rest) or re.search(r"\b(?:dont|avoid|worst|worse|wrong|except)\b", rest):
-            raise ambiguous("It is not clear which one is chosen. Give its name alone.")
-        if chosen[1:] and all(piece.strip(" ,") in ("or", "and", "/", "") for piece in pieces[2:-1:2]):
-            return [Claim((Quantity(label),), "or") for label in chosen]
-        is_prose = len(rest.split()) <= WORDS and not re.search(r"\bor\b|[^\w\s.,:;=≈(){}<>%/!-]", rest)
-        if chosen[1:] or not is_prose or not all(map(self._is_figure, re.findall(_FIGURE, rest))):
-            raise ambiguous("Only the choice is asked for, and there is more here.")
-        return [Claim((Quantity(chosen[0]),))]
-
-    def _is_figure(self, text: str) -> bool:
-        """Whether a number given beside a choice is one of those that the choice rests on."""
-        typed = self._number(text)
-        figures = [figure for figure in self.expected.figures if not symbols_in(figure)]
-        return any(rounds_to(f, typed.decimal) if typed.decimal else equal(typed.expr, f) for f in figures)
 
     def _number(self, text: str) -> Quantity:
         return self.translator.quantity(items_of(text, self.translator.vocabulary))

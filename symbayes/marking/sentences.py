@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from symbayes.marking.errors import MEMBERS, WORDS, Unreadable, ambiguous, too_costly
-from symbayes.marking.items import INEQUALITIES, Item, Items, at, has, walk
-from symbayes.marking.vocabulary import words
+from symbayes.marking.items import ARITHMETIC, INEQUALITIES, Item, Items, at, has, split, walk, with_words
+from symbayes.marking.vocabulary import Vocabulary, family_named, words
 from symbayes.syntax.tokens import GREEK
 
 # What each sign or word between two members says of them, the strongest first. "" is any other word.
@@ -25,7 +25,7 @@ _LINKS = {
 _LINK_OF = {text: link for link, texts in _LINKS.items() for text in texts.split()} | {"\n": ","}
 _SEPARATORS = {*_LINK_OF, ".", "?"}
 EQUATING = ("=", "≈", "∝", "~", ":")
-_OPENS_CONDITION = ("for", "if", "on", "where", "when", "over", "with", "support", "provided", "whenever", "given")
+_OPENS_CONDITION = words("for if on where when over with support provided whenever given assuming")
 _OTHERWISE = ("otherwise", "elsewhere", "else")
 _NOT_PROSE = {*GREEK, "oo", "xbar", "ybar", "log", "ln", "exp", "sqrt"}
 # Words that would change the answer, or that belong to a program, and so cannot be passed over.
@@ -55,19 +55,23 @@ class Member:
         return has(inside, *INEQUALITIES, "∈") or (is_range and any(word in _OPENS_CONDITION for word in self.words))
 
 
-def members_of(items: Items, allowed: tuple[str, ...] = (), strictly: bool = True) -> list[Member]:
+def members_of(
+    items: Items, vocabulary: Vocabulary, allowed: tuple[str, ...] = (), strictly: bool = True
+) -> list[Member]:
     """`allowed` are words that the caller gives a meaning to. Working is not read `strictly`: its prose is its own."""
     if strictly and sum(item.kind == "word" for item in items) > WORDS:
         raise ambiguous(f"There are more than {WORDS} words here. Give the answer alone.")
     members: list[Member] = []
     between: list[Item] = []
     is_open = False
-    for item in _with_labels(_without_subject(_with_asides(items))):
-        if strictly and item.kind == "word" and item.text in _MEANINGFUL and item.text not in allowed:
+    items = _with_labels(_without_subject(with_asides(items, vocabulary)))
+    for position, item in enumerate(items):
+        if strictly and item.kind == "word" and item.text not in allowed and _matters(item, at(items, position + 1)):
             raise ambiguous(f"The word `{item.text}` may change the answer. Write it in figures and signs alone.")
         if item.text in _OTHERWISE and members and (is_open or not has(between, ",", ";")):
             members[-1].otherwise = True
-        if item.kind == "word" or item.text in _SEPARATORS:
+        is_gap = item.text == "..." and at(items, position - 1).text in ARITHMETIC  # 1 + 2 + ... + 9
+        if item.kind == "word" or (item.text in _SEPARATORS and not is_gap):
             between.append(item)
             is_open = False
         elif is_open:
@@ -82,6 +86,13 @@ def members_of(items: Items, allowed: tuple[str, ...] = (), strictly: bool = Tru
     return members
 
 
+def _matters(word: Item, after: Item) -> bool:
+    """`under 0.5` is not 0.5, and `under squared loss` changes nothing."""
+    if word.text in ("under", "over", "most") and after.kind == "word":
+        return after.text in _LINK_OF
+    return word.text in _MEANINGFUL and not (word.text == "squared" and after.text in ("error", "loss"))
+
+
 def _is_cut_short(ending: Items) -> bool:
     """Whether the signs and words after the last member promise another. `7/12 = MAP` does not."""
     ending = [item for item in ending if item.text not in (".", "?", ";", "\n")]
@@ -94,15 +105,16 @@ def _link(between: Items) -> str:
     return next((link for link in _LINKS if link in found), "")
 
 
-def _with_asides(items: Items) -> list[Item]:
+def with_asides(items: Items, vocabulary: Vocabulary) -> list[Item]:
     """With `(approx)` and `(≈ 0.58)` out of their brackets, `θ in [0, 1]` as θ ∈ [0, 1], and `(θ > 0)` set apart."""
     found: list[Item] = []
     for position, item in enumerate(items):
         before, after = at(items, position - 1), at(items, position + 1)
         if item.text == "in" and before.kind == "name" and after.kind == "group":
             found.append(Item("sign", "∈"))
-        elif item.text == "()" and not item.tight and before.kind != "sign" and position and _is_aside(item.inside):
-            found += [Item("sign", ","), *[_as_word(each) for each in item.inside], Item("sign", ",")]
+        elif item.text == "()" and not item.tight and position and _is_aside(before, item.inside, vocabulary):
+            opening = [Item("word", "with")] * (_defines(item.inside) or _counts(item.inside))
+            found += [Item("sign", ","), *opening, *with_words(list(item.inside), vocabulary), Item("sign", ",")]
         else:
             found.append(item)
     return found
@@ -128,16 +140,27 @@ def _is_prose(item: Item) -> bool:
     return item.kind == "name" and item.text.replace("-", "").isalpha() and item.text.lower() not in _NOT_PROSE
 
 
-def _is_aside(inside: Items) -> bool:
+def _defines(inside: Items) -> bool:
+    return at(inside, 0).kind == "name" and has(inside, "=") and not has(inside, "|", "if")
+
+
+def _counts(inside: Items) -> bool:
+    """(10000 simulations)"""
+    return at(inside, 0).text.isdigit() and _is_prose(at(inside, 1)) and len(inside[1].text) > 2
+
+
+def _is_aside(before: Item, inside: Items, vocabulary: Vocabulary) -> bool:
+    if (before.kind == "sign" and before.text not in (",", ".")) or family_named(before.text) or before.text == "P":
+        return False
     first = at(inside, 0)
     if first.text in ("=", "≈", "~", "or", "about", "approx", "approximately", "roughly", *_OPENS_CONDITION):
         return True
     is_words = all(_is_prose(item) or item.text in (",", ".") for item in inside) and len(first.text) > 1
-    return is_words or (has(inside, *INEQUALITIES, "∈") and not has(inside, "if"))
-
-
-def _as_word(item: Item) -> Item:
-    return item._replace(kind="word", text=item.text.lower()) if _is_prose(item) and len(item.text) > 1 else item
+    if is_words or (has(inside, *INEQUALITIES, "∈") and not has(inside, "if")):
+        return True
+    is_after_value = before.kind in ("number", "group") or before.text in (",", ".")
+    has_words = any(item.kind == "word" for item in with_words(list(inside), vocabulary))
+    return is_after_value and (_defines(inside) or (has_words and not has(inside, "if")))
 
 
 def _without_subject(items: list[Item]) -> list[Item]:
@@ -154,6 +177,6 @@ def _without_subject(items: list[Item]) -> list[Item]:
             if is_second_verb or (item.text == ":" and before.kind == "number" and at(items, position + 1).tight):
                 break
             end = position
-    if has(items[:end], "not", "never", "no"):
+    if has(split(items[:end], "probability", "chance", "odds")[0], "not", "never", "no"):
         raise ambiguous("The word `not` may change the answer. Give the answer alone.")
-    return [items[0], *items[end:]] if end else items
+    return [items[0]._replace(text="the"), *items[end:]] if end else items

@@ -4,27 +4,23 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import Literal
 
 from symbayes.marking.latex import without_latex
 from symbayes.marking.phrases import in_plain_phrases
-from symbayes.marking.vocabulary import FAMILY_IN_WORDS, takes_several_arguments
+from symbayes.marking.vocabulary import takes_several_arguments
 from symbayes.syntax.tokens import GREEK
 
 _RAISED = re.compile(r"[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱᵃᵇᶜᵈᵏᵐᵖʳˢᵗˣʸᵅᵝᶿ]+")
 _LOWERED = re.compile(r"[₀-₉₊₋₌ᵢⱼₐₑₒₓₖₘₙₚₛₜ]+")
 _SIGNS = {"-": "−–—‐‑‒", "*": "×·⋅∗•∙✕", "/": "÷⁄∕", "~": "∼˜", "|": "∣│", "≈": "≃≅≒", "'": "’′‘", "": "\ufeff\u200b"}
-_SIGNS |= {"<=": "≤⩽≦", ">=": "≥⩾≧", "=": "≡", "⇒": "⟹∴"}
+_SIGNS |= {"<=": "≤⩽≦", ">=": "≥⩾≧", "=": "≡", "⇒": "⟹∴", "...": "⋯"}
+_SIGNS["-"] += "─"
 _ONE_SIGN = str.maketrans({typed: sign for sign, spellings in _SIGNS.items() for typed in spellings})
 
 _DIFFERENTIAL = re.compile(rf"(?<![A-Za-z])d ?(?=(?:{'|'.join(GREEK)}|[A-Za-z])(?![A-Za-z])|[α-ω])")
-_IN_WORDS = re.compile(
-    rf"\b({FAMILY_IN_WORDS})(?: distribution| density|ly distributed| distributed)?(?:,? with|,|:) "
-    r"(?:(?:the )?(?:parameters|params):? )?(.*\d.*?)\.?$",
-    re.IGNORECASE,
-)
-_DISTRIBUTION = re.compile(rf"\b({FAMILY_IN_WORDS}) distribution ?(?=\()", re.IGNORECASE)
-_MIXED_NUMBER = re.compile(r"(?<![\w.^_/])(\d{1,9}) ?\(\((\d{1,9})\)/\((\d{1,9})\)\)(?!\^)")
+_RAISED_POINT = re.compile(r"[^\d]*\d+·\d+ ?%?")
 _COMMAS = re.compile(r"(?<![\w.])\d+(?:,\d+)+(?:\.\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 
@@ -40,11 +36,6 @@ def plain(text: str) -> str:
     return text
 
 
-def with_families_as_calls(text: str) -> str:
-    """`a normal with mean 3 and variance 2` as normal(mean 3, variance 2)."""
-    return _IN_WORDS.sub(_family_call, _DISTRIBUTION.sub(r"\1", text))
-
-
 def _without_unicode(text: str) -> str:
     def flat(match: re.Match[str]) -> str:
         return unicodedata.normalize("NFKC", match.group())
@@ -56,13 +47,8 @@ def _without_unicode(text: str) -> str:
     text = _LOWERED.sub(lambda match: f"_{{{flat(match)}}}", text)
     text = unicodedata.normalize("NFD", text.replace("𝟙", " I").replace("≠", "!="))
     text = re.sub("[\u0304\u0305]", "_bar ", text).replace("\u0302", "_hat").replace("\u0303", "_tilde")
-    return unicodedata.normalize("NFKC", text.translate(_ONE_SIGN)).translate(_ONE_SIGN)
-
-
-def _family_call(match: re.Match[str]) -> str:
-    arguments = re.sub(r",? and ", ", ", match.group(2))
-    is_bracketed = re.fullmatch(r"\([^()]*\)", arguments)
-    return match.group(1) + (arguments if is_bracketed else f"({arguments})")
+    signs = _ONE_SIGN | {ord("·"): "·"} if _RAISED_POINT.fullmatch(text) else _ONE_SIGN
+    return unicodedata.normalize("NFKC", text.translate(signs)).translate(signs)
 
 
 def spellings(text: str, is_list: bool = False) -> list[str]:
@@ -70,13 +56,25 @@ def spellings(text: str, is_list: bool = False) -> list[str]:
     found = [text]
     if _COMMAS.search(text):
         found = [_commas_as(text, role) for role in ("thousands", "decimal", "separator")] + [text] * is_list
-    mixed = [_MIXED_NUMBER.sub(_mixed_number, each) for each in found]
-    return list(dict.fromkeys([*mixed, *found]))
+    for pattern, likelier in _TWO_WAYS:
+        if pattern.search(text):
+            found = [*[pattern.sub(likelier, each) for each in found], *found]
+    return list(dict.fromkeys(each.replace("·", "*") for each in found))
 
 
 def _mixed_number(match: re.Match[str]) -> str:
     whole, top, bottom = match.groups()
     return f"({whole} + {top}/{bottom})" if int(top) < int(bottom) else match.group()
+
+
+# Each has the reading that the grammar gives it, and a likelier one.
+_TWO_WAYS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
+    (re.compile(r"(?<![\w.^_/])(\d{1,9}) ?\(\((\d{1,9})\)/\((\d{1,9})\)\)(?!\^)"), _mixed_number),
+    (re.compile(r"(?:^|(?<=[=≈]))( ?-?\d+\.\d*)\((\d{1,9})\)$"), lambda match: match[1] + match[2] * 12),  # 0.58(3)
+    (re.compile(r"(?<=\d\*10)-(?=\d+$)"), "^-"),  # 3.5 x 10-2, whose power was flattened when it was pasted
+    (re.compile("·"), "."),  # a raised decimal point
+    (re.compile(r"\be\^(?:\(-([\d.]+)\)|-([\d.]+))([α-ω]|[a-z]+\b)(?![\^(_])"), r"e^(-\1\2\3)"),  # e^-7λ
+]
 
 
 def _commas_as(text: str, role: Literal["thousands", "decimal", "separator"]) -> str:
@@ -86,7 +84,8 @@ def _commas_as(text: str, role: Literal["thousands", "decimal", "separator"]) ->
         digits = match.group()
         opener, others = _surroundings(text, match.start(), match.end())
         is_parted_otherwise = ";" in others or ", " in others
-        is_list = bool(opener) and not is_parted_otherwise and (role == "separator" or takes_several_arguments(opener))
+        reasons = [role == "separator", takes_several_arguments(opener)]
+        is_list = bool(opener) and (all(reasons) if is_parted_otherwise else any(reasons))
         is_list |= text[max(0, match.start() - 1)] == ","  # as in (k,1,10)
         may_be_decimal = digits.count(",") == 1 and "." not in digits
         if is_list or (role == "separator" and not may_be_decimal):

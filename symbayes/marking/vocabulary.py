@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from sympy import Expr, Integer, Symbol, pi
 
@@ -61,6 +61,7 @@ _MORE_FUNCTIONS: dict[str, dict[int, Build]] = {
     "erf": {1: lambda z: minus(1, _erfc(z))},
     "erfinv": {1: lambda u: Over(functions.Probit(Times(HALF, minus(u, -1))), root(Integer(2)))},
     "pnorm": {1: functions.Phi, 3: lambda x, mean, sd: functions.Phi(Over(minus(x, mean), sd))},
+    "phi dnorm": {1: lambda z: Over(functions.Exp(Minus(Over(Power(z, 2), 2))), root(Times(2, pi)))},
     "qnorm probit": {1: functions.Probit},
     "pbeta": {3: lambda x, a, b: functions.BetaCDF(a, b, x)},
     "betainc_regularized": {4: _beta_between},
@@ -88,7 +89,7 @@ NEED_NO_BRACKETS = {"log", "ln", "sqrt", "exp", "sin", "cos", "tan", "arctan"}
 
 _NICKNAMES = {
     "Beta": "be b",
-    "Gamma": "ga gam g",
+    "Gamma": "ga gam g erlang",
     "Normal": "n norm gaussian gauss",
     "LogNormal": "lognorm",
     "InverseGamma": "ig invgamma invgam igamma",
@@ -104,7 +105,7 @@ _NICKNAMES = {
     "Geometric": "geo geom",
     "NegativeBinomial": "nb negbin negbinom nbinom negbinomial",
     "BetaBinomial": "bb betabin betabinom",
-    "Dirichlet": "dir",
+    "Dirichlet": "dir d",
     "Categorical": "cat",
     "MultivariateNormal": "mvn mvnormal n2 n3",
     "InverseWishart": "iw invwishart",
@@ -114,11 +115,25 @@ _NICKNAMES = {
 _FAMILIES = {name.lower(): name for name in (*FAMILIES, *VECTOR_FAMILIES)}
 _FAMILIES |= {nickname: name for name, nicknames in _NICKNAMES.items() for nickname in nicknames.split()}
 FAMILY_IN_WORDS = "|".join(sorted((name for name in _FAMILIES if len(name) > 3), key=len, reverse=True))
+_MISSPELT = {
+    misspelt: family
+    for name, family in _FAMILIES.items()
+    for k in range(1, len(name) - 1)
+    for misspelt in (
+        name[:k] + name[k + 1 :],
+        name[: k + 1] + name[k:],
+        name[:k] + name[k + 1] + name[k] + name[k + 2 :],
+    )
+    if len(name) > 4 and name in (family.lower(), "gaussian")
+}
 _CALL = re.compile(r"([^\W\d][\w-]*) ?[(\[{]$")
 
 
+@lru_cache(maxsize=1024)
 def family_named(name: str) -> str | None:
-    return _FAMILIES.get(re.sub(r"[-_ ]", "", name).lower())
+    """A long name may have one letter missing, doubled or out of place, as in Gama, Poison and Dirichelt."""
+    name = re.sub(r"[-_ ]", "", name).lower()
+    return _FAMILIES.get(name) or _MISSPELT.get(name)
 
 
 def takes_several_arguments(opener: str) -> bool:

@@ -74,7 +74,7 @@ def _chains(examiner: Examiner, text: str) -> list[Chain]:
         except Unreadable as fault:
             raise Unreadable(f"Line {number}: {fault}", fault.cause) from None
         left_over = items[-1:] if has(items[-1:], *_RELATIONS) else []
-        for member in members_of(items, strictly=False):
+        for member in members_of(items, examiner.reader.translator.vocabulary, strictly=False):
             if member.is_condition and chains:
                 continue
             if member.link in _RELATIONS and chains and not (member.words and member.link == "="):
