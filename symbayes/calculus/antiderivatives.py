@@ -12,13 +12,15 @@ from symbayes.algebra.rational import all_coefficients, atoms_of, coefficients, 
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import roots
 from symbayes.calculus.kernels import same
+from symbayes.calculus.places import crossings
 from symbayes.calculus.task import Task, binder
 from symbayes.errors import Unsolved
 from symbayes.expressions.binders import Bracket, IntegralOf
 from symbayes.expressions.conditions import compare
 from symbayes.expressions.core import HALF, INFINITY, ZERO, holds, is_infinite, power, symbols_in, value
 from symbayes.expressions.functions import ArcTan, Exp, Log
-from symbayes.expressions.held import minus, over, raised, times
+from symbayes.expressions.held import Approximate, minus, over, raised, times
+from symbayes.numeric import balls
 from symbayes.numeric.survey import order_at
 from symbayes.steps import Line, Worked
 
@@ -213,21 +215,33 @@ def settle_convergence(task: Task) -> None:
     x = task.x
     if symbols_in(task.unevaluated) or holds(task.formula, IntegralOf):
         return  # left to quadrature, whose error bound grows without limit where the terms do not die out
-    ends = [(task.lo, 1), (task.hi, -1)]
-    for base, k in task.kernel.powers.items():
-        if not task.span.integer and k.is_Rational and k < 0 and task.facts.signs(base) == ANY:
-            ends += [
-                (pole, side)
-                for pole in roots(base, x, task.facts, numerical=True) or []
-                for side in (1, -1)
-                if pole not in (task.lo, task.hi)
-            ]
+    ends = [(task.lo, 1), (task.hi, -1), *((pole, side) for pole in _poles(task) for side in (1, -1))]
     for end, inward in ends:
         if task.span.integer and not is_infinite(end):
             continue
         order = order_at(task.formula, x, end, inward)
         if order is None:
-            continue
+            continue  # quadrature bounds this end, or says that it could not
         p = order[0] if is_infinite(end) else order[0] - 2  # dx = dt / t²
         if p > -1 + 1e-3 or (p > -1 - 1e-9 and order[1] > -1.05):
+            if _is_shown_to_converge(task):  # far values can mislead, where a constant in the formula is larger still
+                return
             raise task.diverges(end)
+
+
+def _poles(task: Task) -> list[Expr]:
+    """The zeros of the denominators inside the range."""
+    found: list[Expr] = []
+    for base, k in task.kernel.powers.items():
+        if not task.span.integer and k.is_Rational and k < 0 and task.facts.signs(base) == ANY:
+            zeros = roots(base, task.x, task.facts, numerical=True)
+            zeros = crossings(base, task.x, task.lo, task.hi) if zeros is None else zeros
+            if any(holds(zero, Approximate) for zero in zeros):
+                raise Unsolved("a denominator vanishes inside the range, at a point that has no closed form")
+            found += [zero for zero in zeros if zero not in (task.lo, task.hi)]
+    return found
+
+
+def _is_shown_to_converge(task: Task) -> bool:
+    with balls.precision():
+        return task.unevaluated.proved({}) is not None

@@ -27,6 +27,7 @@ from symbayes.calculus.kernels import (
 )
 from symbayes.calculus.task import Rule, Task, binder
 from symbayes.calculus.waves import trigonometric
+from symbayes.expressions import bounds
 from symbayes.expressions.binders import IntegralOf, SumOf
 from symbayes.expressions.conditions import Mixture
 from symbayes.expressions.core import (
@@ -55,7 +56,8 @@ from symbayes.expressions.functions import (
     written_out,
 )
 from symbayes.expressions.held import minus, over, plus, raised, times
-from symbayes.numeric import balls
+from symbayes.numeric import balls, enclosure
+from symbayes.numeric.cells import Unbounded
 from symbayes.numeric.survey import Landscape
 from symbayes.steps import Diverges, Line, Worked, remark
 
@@ -382,7 +384,7 @@ def bessel(task: Task) -> Worked | None:
 def is_symmetric(formula: Expr, x: Expr, centre: Expr, parity: int, reach: Expr) -> bool:
     """Whether f(centre + t) = parity · f(centre - t): an identity of analytic functions, tested to 60 digits.
 
-    The landmarks are among the places tested, since a narrow bump may show nowhere else.
+    It is tested wherever f has mass, since a narrow bump shows nowhere else. So it also needs f to be integrable.
     """
     if symbols_in(formula) | symbols_in(centre) | symbols_in(reach) != {x} or holds(formula, IntegralOf):
         return False
@@ -395,18 +397,23 @@ def is_symmetric(formula: Expr, x: Expr, centre: Expr, parity: int, reach: Expr)
 
         if not all(mirrored(min(whole, arb(40)) * t) for t in (0.00137, 0.0291, 0.173, 0.419, 0.887)):
             return False
-        marks = Landscape(formula, x, {}).landmarks((c - whole).mid(), (c + whole).mid(), {})
-        return all(mirrored((t * (1 - 1e-9)).mid()) for mark in marks if 1e-9 < (t := abs(mark - c)) < whole)
+        lo, hi = (c - whole).mid(), (c + whole).mid()
+        marks = Landscape(formula, x, {}).landmarks(lo, hi, {})
+        try:
+            with balls.precision():
+                marks += enclosure.mass_points(f, bounds.formula(formula, x, {}), lo, hi)
+        except Unbounded:
+            return False
+        return all(mirrored((t * (1 - 1e-9)).mid()) for mark in marks if 0 < (t := abs(mark - c)) < whole)
 
 
 def odd_function(task: Task) -> Worked | None:
-    """A convergent integral of a function that is odd about the middle of the range is 0."""
+    """The integral of an integrable function that is odd about the middle of the range is 0."""
     lines = [line for base in task.kernel.powers if (line := linear(base, task.x))]
     if is_infinite(task.lo) != is_infinite(task.hi):
         return None
     for centre in [-b / a for a, b in lines] if is_infinite(task.lo) else [(task.lo + task.hi) / 2]:
         if is_symmetric(task.formula, task.x, centre, -1, task.hi - centre):
-            antiderivatives.settle_convergence(task)
             return Worked(ZERO, (Line(ZERO, "odd", {"centre": centre}),))
     return None
 

@@ -14,6 +14,7 @@ from symbayes.algebra.product import product_of
 from symbayes.algebra.rational import linear
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import ordered, roots
+from symbayes.calculus.places import crossings
 from symbayes.errors import Unsolved
 from symbayes.expressions.binders import Binder
 from symbayes.expressions.conditions import AtMost, Cases, Inequality, Kinked, Less
@@ -30,9 +31,8 @@ from symbayes.expressions.core import (
     value,
 )
 from symbayes.expressions.functions import Ceiling, floor
-from symbayes.expressions.held import Approximate
 from symbayes.limits import check_time
-from symbayes.numeric import balls, survey
+from symbayes.numeric import balls
 
 
 @dataclass(frozen=True)
@@ -149,14 +149,8 @@ def _cuts(gap: Expr, x: Expr, piece: Piece) -> list[Expr]:
 def _numerical_roots(expr: Expr, x: Expr, piece: Piece) -> list[Expr]:
     if symbols_in(expr) | symbols_in(piece.lo) | symbols_in(piece.hi) != {x}:
         raise Unsolved("a condition cannot be solved for the variable")
-    with balls.precision():
-        stretch = survey.Stretch(balls.ball(piece.lo).mid(), balls.ball(piece.hi).mid())
-        if survey.partly_undefined(f := balls.function(expr, x), stretch):
-            raise Unsolved("a condition cannot be evaluated on the whole range of the variable")
-        marks = survey.Landscape(expr, x, {}).landmarks(stretch.lo, stretch.hi, {})
-        inside = survey.sign_changes(f, stretch, marks, fine=60 if len(marks) < 100 else 2)
     ends = [end for end in (piece.lo, piece.hi) if end.is_Integer and balls.sign_of(value(expr, {x: end})) == 0]
-    return [*map(Approximate.from_ball, inside), *ends]
+    return [*crossings(expr, x, piece.lo, piece.hi), *ends]
 
 
 def _sign_between(gap: Expr, x: Expr, a: Expr, b: Expr, facts: Facts) -> int | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import sympy
@@ -11,6 +11,7 @@ from flint import arb, ctx, fmpq, fmpz
 from sympy import Expr
 
 from symbayes.errors import Unsolved
+from symbayes.expressions import bounds
 from symbayes.expressions.core import (
     WRITABLE,
     Leaf,
@@ -24,11 +25,14 @@ from symbayes.expressions.core import (
 )
 from symbayes.expressions.functions import GammaRatio
 from symbayes.limits import check_time
-from symbayes.numeric import balls, quadrature
+from symbayes.numeric import balls, enclosure, estimates, quadrature
+from symbayes.numeric.cells import Unbounded
 from symbayes.numeric.survey import Landscape
 
 NEEDS_A_SAMPLER = "more than two dimensions remain with no closed form, and that needs a sampler"
 _MOST_TERMS = 5_000_000
+_REMEMBERED = 40  # values of an integral as a function of its upper limit
+_MOST_ROWS = 300  # terms of a sum that are bounded one by one, inside an integral or another sum
 
 
 class Binder(Node):
@@ -54,7 +58,8 @@ class Binder(Node):
         raise NotImplementedError
 
     @cached_property
-    def _known(self) -> dict[int, arb]:
+    def _known(self) -> dict[int, tuple[arb, bool]]:
+        """For each precision: the value, and whether its error is only estimated."""
         return {}
 
     def compiled(self, x: Expr | None, at: balls.Point) -> balls.Compiled:
@@ -63,8 +68,27 @@ class Binder(Node):
         if symbols_in(self):
             return self.enclosed(at)
         if ctx.prec not in self._known:
-            self._known[ctx.prec] = self.enclosed({})
-        return self._known[ctx.prec]
+            with estimates.recorded() as record:
+                self._known[ctx.prec] = self.enclosed({}), record.estimated
+        found, estimated = self._known[ctx.prec]
+        if estimated:
+            estimates.note()
+        return found
+
+    @property
+    def _is_worth_proving(self) -> bool:
+        """Not at each of the points that an estimate samples."""
+        return not (symbols_in(self) and estimates.under_way())
+
+    def proved(self, at: balls.Point, limits: Sequence[arb] = (), beside: arb = balls.ZERO) -> arb | None:
+        """An integral or a sum with a proved bound on its error, if one can be had."""
+        lo, hi = limits or [balls.ball(limit, at) for limit in self.args[2:4]]
+        try:
+            formula = bounds.formula(self.body, self.bound, at, on_integers := isinstance(self, SumOf))
+            method = enclosure.total if on_integers else enclosure.integral
+            return method(balls.function(self.body, self.bound, at), formula, lo, hi, beside)
+        except Unbounded:
+            return None
 
     @cached_property
     def depth(self) -> int:
@@ -88,10 +112,39 @@ class IntegralOf(Binder):
     """∫ body d(bound), from lo to hi."""
 
     def enclosed(self, at: balls.Point) -> arb:
+        lo, hi = (balls.ball(limit, at) for limit in self.args[2:])
+        return self._between(lo, hi, at)
+
+    def _between(self, lo: arb, hi: arb, at: balls.Point, beside: arb = balls.ZERO) -> arb:
         if self.depth > 2:
             raise Unsolved(NEEDS_A_SAMPLER)
-        lo, hi = (balls.ball(limit, at) for limit in self.args[2:])
-        return quadrature.integral(self.body, self.landscape, lo, hi, at, nested=self.depth > 1)
+        if not lo < hi:
+            if hi < lo:
+                return -self._between(hi, lo, at, beside)
+            return balls.ZERO if lo == hi else (hi - lo) * balls.ball(self.body, {**at, self.bound: lo.union(hi)})
+        if self._is_worth_proving and (found := self.proved(at, (lo, hi), beside)) is not None:
+            return found
+        with estimates.estimating():
+            return quadrature.integral(self.body, self.landscape, lo, hi, at, nested=self.depth > 1)
+
+    def compiled(self, x: Expr | None, at: balls.Point) -> balls.Compiled:
+        """As a function of its upper limit, the integral goes on from the nearest point at which it is known."""
+        if self.args[3] != x or x in symbols_in(self.args[2]) | (symbols_in(self.body) - {self.bound}):
+            return super().compiled(x, at)
+        known: list[tuple[arb, arb]] = []
+
+        def up_to(t: arb) -> arb:
+            found = arb.nan()
+            if known and t.is_finite():
+                start, before = min(known[-_REMEMBERED:], key=lambda pair: abs(pair[0] - t).mid())
+                found = before + self._between(start, t, at, before.abs_lower())
+            if found.rel_accuracy_bits() < 0.3 * ctx.prec:
+                found = self._between(balls.ball(self.args[2], at), t, at)
+            if t.is_exact() and t.is_finite():
+                known.append((t, found))
+            return found
+
+        return up_to
 
 
 class SumOf(Binder):
@@ -100,6 +153,16 @@ class SumOf(Binder):
     A fifth argument is the ratio of each term to the one before, which is quicker.
     """
 
+    start = 0
+
+    def rows(self, at: balls.Point) -> list[tuple[arb, int]]:
+        """Each value of the variable, once. Raises Unbounded if they are many, or are not fixed."""
+        if all(symbols_in(limit) <= at.keys() for limit in self.args[2:4]):
+            lo, hi = (balls.ball(limit, at) for limit in self.args[2:4])
+            if hi < lo + _MOST_ROWS:
+                return [(arb(k), 1) for k in range(balls.nearest_integer(lo), balls.nearest_integer(hi) + 1)]
+        raise Unbounded
+
     def enclosed(self, at: balls.Point) -> arb:
         lo, hi = (balls.ball(limit, at).mid() for limit in self.args[2:4])
         if not lo.is_finite():
@@ -107,8 +170,13 @@ class SumOf(Binder):
             head = SumOf(self.body, self.bound, 0, self.args[3]).enclosed(at) if hi >= 0 else balls.ZERO
             return head + SumOf(mirrored, self.bound, 1 if hi >= 0 else -self.args[3], sympy.oo).enclosed(at)
         first = balls.nearest_integer(lo)
+        if hi < lo:
+            return balls.ZERO
+        if hi > lo + _MOST_TERMS and self._is_worth_proving and (found := self.proved(at)) is not None:
+            return found
         if not hi.is_finite():
-            return quadrature.series(self.body, self.landscape, first, at)
+            with estimates.estimating():
+                return quadrature.series(self.body, self.landscape, first, at)
         if balls.nearest_integer(hi) - first > _MOST_TERMS:
             raise Unsolved(f"a sum of more than {_MOST_TERMS:,} terms remains")
         term, total = balls.function(self.body, self.bound, at), balls.ZERO
@@ -199,14 +267,16 @@ class SampleSum(Binder):
 
     fold, start, twin = staticmethod(lambda total, term, count: total + term * count), 0, sympy.Sum
 
+    def rows(self, at: balls.Point) -> list[tuple[arb, int | arb]]:
+        """Each value, and how often it was seen."""
+        if isinstance(sample := self.args[2], Sample):
+            return [(arb(fmpq(p, q)), count) for p, q, count in sample.content]
+        # A general sample has no numbers of its own: a check supplies one that stands for each of them.
+        return [(at[self.stand_in], balls.ball(sample, at))]
+
     def enclosed(self, at: balls.Point) -> arb:
-        sample = self.args[2]
-        if isinstance(sample, Sample):
-            rows = [(arb(fmpq(p, q)), count) for p, q, count in sample.content]
-        else:  # a general sample has no numbers of its own: a check supplies one that stands for each of them
-            rows = [(at[self.stand_in], balls.ball(sample, at))]
         f, total = balls.function(self.body, self.bound, at), arb(self.start)
-        for x, count in rows:
+        for x, count in self.rows(at):
             check_time()
             total = self.fold(total, f(x), count)
         return total

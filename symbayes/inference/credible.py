@@ -14,9 +14,10 @@ from symbayes.algebra.facts import Range
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.kernels import NormalKernel, StudentKernel
 from symbayes.calculus.pieces import Piece
+from symbayes.calculus.places import turns
 from symbayes.errors import Unsolved
 from symbayes.expressions.binders import IntegralOf
-from symbayes.expressions.core import holds
+from symbayes.expressions.core import holds, symbols_in
 from symbayes.expressions.held import Approximate, At, plus
 from symbayes.expressions.notation import Subscript, enclosed, joined
 from symbayes.inference.law import Law
@@ -26,6 +27,7 @@ from symbayes.numeric import balls, survey
 from symbayes.steps import Chain, Claim, NoAnswer, Step, remark
 
 _MOST_RANKED = 200_000
+_FAINT = 1e-24  # of the highest density: turns below this are not looked for
 
 
 def interval(law: Law, level: Expr) -> Result:
@@ -90,16 +92,15 @@ End: TypeAlias = Expr | arb  # of a piece, which is exact; or where the density 
 
 
 class _Profile:
-    """One smooth piece of a density: sampled around its peaks, with its distribution function."""
+    """One smooth piece of a density: sampled wherever it turns, with its distribution function."""
 
     def __init__(self, piece: Piece, law: Law) -> None:
         x, t, span = law.x, Symbol("the end"), Range(piece.lo, piece.hi)
         stretch = survey.Stretch(balls.ball(piece.lo).mid(), balls.ball(piece.hi).mid())
         self.piece, self.f = piece, balls.function(piece.formula, x)
-        marks = survey.Landscape(piece.formula, x, {}).landmarks(stretch.lo, stretch.hi, {})
-        tops = survey.peaks(lambda u: self.f(stretch.point(u)[0]), stretch, stretch.grid(marks, 4))
-        near = [stretch.point((top.at + k * top.width / 4).mid())[0] for top in tops for k in range(-12, 13)]
-        points = [stretch.point(u)[0] for u in stretch.grid([*marks, *near], 2)]
+        found = turns(piece.formula, x, piece.lo, piece.hi, _FAINT)
+        self.blind, self.is_constant = found.blind, x not in symbols_in(piece.formula)
+        points = survey.distinct([*found.points, *(stretch.point(u)[0] for u in stretch.grid([]))])
         self.samples = [(p, y) for p in points if stretch.lo < p < stretch.hi and (y := self.f(p)).is_finite()]
         if law.cdf is not None and len(law.pieces) == 1:
             self.cdf, self.whole = balls.function(law.cdf(t), t), balls.ONE
@@ -107,6 +108,9 @@ class _Profile:
             below = integrate(piece.formula, x, Range(piece.lo, t), piece.facts.within(t, span), numerical=True)
             self.cdf = balls.function(below.value, t)
             self.whole = balls.ball(integrate(piece.formula, x, span, law.facts, numerical=True).value)
+
+    def is_flat_at(self, height: arb) -> bool:
+        return self.is_constant and self.samples[0][1].overlaps(height)
 
     def above(self, height: arb) -> list[tuple[End, End]]:
         """The intervals on which the density exceeds the height."""
@@ -141,11 +145,14 @@ def _threshold(law: Law, level: Expr) -> tuple[Expr, list[tuple[Expr, Expr]]]:
         heights = sorted(y.mid() for profile in profiles for _, y in profile.samples if y > 0)
         start, positive = heights[len(heights) * 3 // 4].log().mid(), survey.Stretch(balls.ZERO, arb.pos_inf())
         height = survey.increasing_root(lambda h: target - _above(profiles, h)[0], positive, start, balls.ONE, 40)
-        if not height.is_finite():
+        blind = [heights for profile in profiles for heights in profile.blind]
+        if not (height.is_finite() and all(height < least or height > most for least, most in blind)):
             raise Unsolved("the threshold of the density could not be found")
         (wide_mass, wide), (narrow_mass, narrow) = _above(profiles, height.lower()), _above(profiles, height.upper())
         if abs(wide_mass - narrow_mass) > 1e-8 or len(wide) != len(narrow):
-            raise NoAnswer(*law.steps, remark("hpd-flat"))
+            if any(profile.is_flat_at(height) for profile in profiles):
+                raise NoAnswer(*law.steps, remark("hpd-flat"))
+            raise Unsolved("the density is too nearly flat at the threshold for the set to be found")
         spans = [(_between(a, c), _between(b, d)) for (a, b), (c, d) in zip(wide, narrow, strict=True)]
         return Approximate.from_ball(height), spans
 

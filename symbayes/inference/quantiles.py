@@ -286,9 +286,9 @@ def _numerical_quantile(law: Law, gap: Expr, t: Expr, span: Range) -> Expr:
         tops = quadrature.bulk(balls.function(law.smooth, law.x), stretch, marks) or [
             survey.Peak(balls.ZERO, balls.ONE, balls.ONE)
         ]
-        top = max(tops, key=lambda peak: (peak.height * peak.width).mid())
+        top = max(tops, key=lambda peak: peak.mass)
         found = survey.increasing_root(
-            balls.function(gap, t), stretch, top.at, top.width, 36 if is_numerical(gap) else 56
+            balls.function(gap, t), stretch, top.at, max(top.width, balls.ONE / 1024), 36 if is_numerical(gap) else 56
         )
     if not found.is_finite():
         raise Unsolved("the quantile could not be found to enough digits")

@@ -314,10 +314,22 @@ def _vouched(f: Function, m: arb, a: arb, b: arb, radius: arb) -> arb:
 def sign_changes(f: Function, stretch: Stretch, landmarks: Iterable[arb], fine: int) -> list[arb]:
     """The roots at which f changes sign: between neighbours on the grid, or in a dip toward 0 between them."""
     points = [stretch.point(u)[0] for u in stretch.grid(landmarks, fine)]
-    signed = [(x, y) for x in points if stretch.lo < x < stretch.hi and ((y := f(x)) > 0 or y < 0)]
+    signed = _signed(f, [x for x in points if stretch.lo < x < stretch.hi])
     dips = [_through_zero(f, *signed[k : k + 3]) for k in range(len(signed) - 2)]
-    signed = sorted([*signed, *filter(None, dips)], key=lambda sample: sample[0])
-    return [root_between(f, a, b, fa, fb) for (a, fa), (b, fb) in pairwise(signed) if (fa > 0) != (fb > 0)]
+    return roots_among(f, sorted(x for x, _ in [*signed, *filter(None, dips)]))
+
+
+def _signed(f: Function, points: Iterable[arb]) -> list[Sample]:
+    return [(x, y) for x in points if (y := f(x)) > 0 or y < 0]
+
+
+def brackets_among(f: Function, points: Iterable[arb]) -> list[tuple[Sample, Sample]]:
+    """The neighbours between which f changes sign."""
+    return [(left, right) for left, right in pairwise(_signed(f, points)) if (left[1] > 0) != (right[1] > 0)]
+
+
+def roots_among(f: Function, points: Iterable[arb]) -> list[arb]:
+    return [root_between(f, a, b, fa, fb) for (a, fa), (b, fb) in brackets_among(f, points)]
 
 
 def _through_zero(f: Function, left: Sample, middle: Sample, right: Sample) -> Sample | None:
