@@ -16,6 +16,7 @@ from symbayes.expressions.binders import Binder
 from symbayes.expressions.conditions import Mixture
 from symbayes.expressions.core import (
     ONE,
+    SHORT,
     WRITABLE,
     ZERO,
     Raised,
@@ -135,14 +136,20 @@ def simplest(whole: Product, facts: Facts) -> Expr:
     whole = _numbers_joined(_cancelled(whole, facts))
     result = whole.expr()
     held = [factor for factor in Mul.make_args(result) if _is_held_number(factor)]
-    if not held or (number := _written_out(product(whole.number, *held))) is None:
+    # 7¹³/12! says more than 13841287201/68428800, so a product is written out only where that is short, or no longer.
+    digits = max(SHORT, min(READABLE, digits_of(whole.number) + 1))
+    if not held or (number := _written_out(product(whole.number, *held), digits)) is None:
         return result
     return product(quotient(number, whole.number), *[f for f in Mul.make_args(result) if f not in held])
 
 
 def _numbers_joined(whole: Product) -> Product:
     """6^n / 4^n is (3/2)^n."""
-    numbers = {base: k for base, k in whole.powers.items() if base.is_Rational and base.p > 0 and not k.is_Rational}
+    numbers = {
+        base: k
+        for base, k in whole.powers.items()
+        if base.is_Rational and base.p > 0 and (not k.is_Rational or digits_of_power(base, k) > SHORT)
+    }
     bases: dict[Expr, Expr] = {}
     for base, k in numbers.items():
         k, base = (negative(k), 1 / base) if negative(k) in bases else (k, base)
@@ -170,7 +177,7 @@ def _is_held_number(factor: Expr) -> bool:
 
 
 @remembered
-def _written_out(expr: Expr) -> Expr | None:
+def _written_out(expr: Expr, digits: float = READABLE) -> Expr | None:
     """A constant made of held powers and factorials, written out if that leaves it short."""
     if symbols_in(expr):
         return None
@@ -187,9 +194,7 @@ def _written_out(expr: Expr) -> Expr | None:
         else:
             return None
     result = value(expr, exact) if exact else None
-    if result is None or any(
-        isinstance(p, Raised) or (p.is_Rational and digits_of(p) > READABLE) for p in parts(result)
-    ):
+    if result is None or any(isinstance(p, Raised) or (p.is_Rational and digits_of(p) > digits) for p in parts(result)):
         return None
     return result
 
@@ -215,7 +220,7 @@ def _cancelled(whole: Product, facts: Facts) -> Product:
         return whole
     cancelled = product_of(product(*factors), facts)
     number = whole.number * cancelled.number
-    if digits_of(number) > max(READABLE, digits_of(whole.number)) * (1 + 3 * (left == 0)):
+    if digits_of(number) > max(READABLE, digits_of(whole.number)) * (1 + 3 * (left == 0 and len(nodes) > 1)):
         return whole
     powers = dict(whole.without(*nodes).powers)
     for base, k in cancelled.powers.items():

@@ -55,6 +55,8 @@ def integrate(expr: Expr, x: Expr, span: Range, facts: Facts, *, depth: int = 0,
     results = [_smooth(piece, x, span, depth, numerical) for piece in pieces]
     if len(results) == 1 and not pieces[0].guards and (pieces[0].lo, pieces[0].hi) != (span.lo, span.hi):
         first, *rest = results[0].lines
+        if span.integer and pieces[0].lo == pieces[0].hi and rest:
+            return Worked(results[0].value, (replace(rest[0], reason="one-term"), *rest[1:]))
         return Worked(results[0].value, (Line(first.shown, "range"), *rest))
     return results[0] if len(results) == 1 else added(results, facts, "split")
 

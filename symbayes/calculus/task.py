@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Protocol
 
 from sympy import Expr, Rational, Symbol
@@ -17,7 +18,7 @@ from symbayes.calculus.kernels import Shape, same, shape_of
 from symbayes.errors import Unsolved
 from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import Binder, IntegralOf, SumOf
-from symbayes.expressions.conditions import Delta, Mixture
+from symbayes.expressions.conditions import Delta, Inequality, Mixture
 from symbayes.expressions.core import (
     INFINITY,
     ONE,
@@ -32,7 +33,7 @@ from symbayes.expressions.core import (
     value,
 )
 from symbayes.expressions.functions import Beta, Exp, Factorial, Gamma, GammaRatio, Log, written_out
-from symbayes.expressions.held import Over, Times, plus, raised, times
+from symbayes.expressions.held import Over, Times, dot, plus, raised, times
 from symbayes.numeric.survey import order_at
 from symbayes.steps import Chain, Claim, Diverges, Line, Step, Worked
 
@@ -163,18 +164,27 @@ class Task:
         return added(results, self.facts, reason)
 
 
-def added(results: Sequence[Worked], facts: Facts, reason: str) -> Worked:
+def added(results: Sequence[Worked], facts: Facts, reason: str, weights: Sequence[Expr] = ()) -> Worked:
     """The sum of several worked integrals, side by side: as integrals, in closed form, and as values."""
-    results = [result for result in results if result.value is not ZERO or result.lines]
+    weighted = [
+        pair
+        for pair in zip(weights or repeat(ONE), results, strict=False)
+        if pair[1].value is not ZERO or pair[1].lines
+    ]
+    results = [result for _, result in weighted]
     conditions = tuple(dict.fromkeys(c for result in results for c in result.conditions))
     facts = facts.assuming(*conditions)
-    values = [result.value for result in results]
+    values = [product(weight, result.value) for weight, result in weighted]
     varying = any(symbols_in(each) - facts.given for each in values)
     total = (
         Mixture.of(*values) if varying and holds(sum_of(*values), *_KEPT_APART) else simplify(sum_of(*values), facts)
     )
     if len(results) > _TERMS_SHOWN:
         return Worked(total, (Line(total, "many-terms", {"count": len(results)}, conditions),))
+
+    def side_by_side(terms: Iterable[Expr]) -> Expr:
+        return plus(*[dot(weight, term) for (weight, _), term in zip(weighted, terms, strict=True)])
+
     substeps = tuple(s for r in results if r.lines for s in Chain(r.lines[0].shown, facts).through(r.lines[1:]).steps)
     first = [result.lines[0].shown if result.lines else result.value for result in results]
     closed = [next((x for x in r.lines if not holds(x.shown, IntegralOf, SumOf)), Line(r.value)) for r in results]
@@ -184,15 +194,15 @@ def added(results: Sequence[Worked], facts: Facts, reason: str) -> Worked:
     return Worked(
         total,
         (
-            Line(plus(*first), reason, conditions=conditions),
-            Line(plus(*[line.shown for line in closed]), shared, substeps=substeps),
-            Line(plus(*values)),
+            Line(side_by_side(first), reason, conditions=conditions),
+            Line(side_by_side(line.shown for line in closed), shared, substeps=substeps),
+            Line(side_by_side(result.value for result in results)),
             Line(total),
         ),
     )
 
 
-_KEPT_APART = (Binder, Mixture, Exp, GammaRatio, Delta)
+_KEPT_APART = (Binder, Mixture, Exp, GammaRatio, Delta, Inequality)
 
 
 def _in_factorials(shown: Expr) -> Expr:
@@ -206,6 +216,8 @@ def _in_factorials(shown: Expr) -> Expr:
         for node in parts_of_kind(shown, Beta, Gamma)
         if all(a.is_Integer for a in node.args) and 2 < sum_of(*node.args).p < 30
     ]
+    if any(holds(each, Beta) for each in parts_of_kind(shown, Over)):  # which would be fractions within fractions
+        return shown
     return replaced(
         shown,
         {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -12,11 +13,12 @@ from symbayes.expressions.assembly import fraction, negative, remembered, sum_of
 from symbayes.expressions.binders import Binder
 from symbayes.expressions.conditions import Cases, Delta, Mixture
 from symbayes.expressions.core import HALF, ONE, Indicator, Node, Raised, holds, parts, product, symbols_in
-from symbayes.expressions.functions import Choose, Exp, Function, GammaRatio, Log, Probability
+from symbayes.expressions.functions import Choose, Exp, Factorial, Function, GammaRatio, Log, Probability
 from symbayes.expressions.held import Minus, Over, Plus, Power, Times, raised, times
 
 Order = tuple[bool, list[tuple[int, str]]]
 _MINUS_HALF = -HALF
+_FACTORIALS = {math.factorial(n): Factorial(n) for n in range(7, 13)}  # beside a power that is not written out either
 _LATE: list[tuple[type, ...]] = [(Exp,), (Log, Probability), (Mixture, Binder), (Cases, Delta), (Indicator,)]
 
 
@@ -97,6 +99,8 @@ class Arrangement:
         after: list[Expr] = []
         for factor in sorted(factors, key=self._place) if factors[1:] else factors:
             base, k = factor.args if factor.is_Pow or isinstance(factor, Raised) else (factor, ONE)
+            if base.is_Add and k.is_Integer and k.p % 2 == 0 and all(map(is_negative, base.args)):
+                base = negative(base)
             in_kernel = base in exponents or (
                 base.is_Symbol and base not in self.given and not k.is_Integer and k != _MINUS_HALF
             )
@@ -111,14 +115,15 @@ class Arrangement:
             number *= surds[0].args[0]
         for side in (above, below):
             _join_roots(side)
-        if not below and (number.q == 1 or (above and _is_long(above)) or not above):
+        if not below and (number.q == 1 or (above and _is_long(above) and not holds(expr, Raised)) or not above):
             return times(number, *above, *after)
         constant_below = not any(symbols_in(factor) - self.given for factor in below)
         if not constant_below and not above and after and isinstance(after[0], Exp):
             above.append(after.pop(0))
         if constant_below and _is_long(varying := [factor for factor in above if symbols_in(factor) - self.given]):
             above, after = [factor for factor in above if factor not in varying], varying + after
-        return times(Over(times(fraction(number.p), *above), times(fraction(number.q), *below)), *after)
+        top, bottom = (_FACTORIALS.get(n * holds(expr, Raised), fraction(n)) for n in (number.p, number.q))
+        return times(Over(times(top, *above), times(bottom, *below)), *after)
 
 
 def _is_simple(term: Expr) -> bool:

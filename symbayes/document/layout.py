@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
@@ -11,14 +13,17 @@ from symbayes.document import decimals
 from symbayes.document.blocks import Equations, Row, Runs
 from symbayes.document.printer import TERMS_IN_THE_WORKING, Printer, Rounded
 from symbayes.document.styles import Box, Level, row
+from symbayes.errors import OutOfTime, Unsolved
 from symbayes.expressions.core import Leaf, holds, is_infinite, parts_of_kind, symbols_in
 from symbayes.expressions.functions import Phi
 from symbayes.expressions.held import Approximate
 from symbayes.expressions.notation import Enclosed, Joined, Listing, Notation
 from symbayes.inference.outcomes import entries
+from symbayes.limits import time_limit
 
 _WIDTH = attrgetter("width")
-_HOPELESS = 4  # times the width of the page: such a step is left out, and its neighbours still follow from each other
+_HOPELESS = 1.6  # times the room: too small to read once it is shrunk, so the step is left out of a chain of equalities
+_SECONDS_FOR_A_DECIMAL = 3
 
 
 @dataclass
@@ -78,12 +83,16 @@ def _in_lines(chain: Equations, printer: Printer, width: float) -> Chain:
     result = Chain(
         None if apart else left, [Line([left], closed=True)] if apart else [], width - (2 if apart else left.width)
     )
-    for link, box, loose in _distinct(chain, left, printer, width):
+    rows = _distinct(chain, left, printer, width)
+    for position, (link, box, loose) in enumerate(rows, 1):
         relation = style.sign("approx" if loose and link.relation == "=" else link.relation)
         if box.width > 0.95 * result.room:
             lines = _broken(printer, link.right, [relation], result.room, link.boxed)
         else:
             lines = [Line([relation, style.boxed(box) if link.boxed else box])]
+        is_last = position == len(rows)
+        if not (is_last or link.boxed) and link.relation == "=" and _is_hopeless(lines, box, result.room):
+            continue
         lines[-1].note, previous = link.note, result.lines[-1] if result.lines else None
         joins = previous and not (previous.note or link.note or previous.closed or previous.continues)
         if (
@@ -93,8 +102,12 @@ def _in_lines(chain: Equations, printer: Printer, width: float) -> Chain:
         ):
             previous.boxes += lines.pop(0).boxes
         result.lines += lines
-        _add_tail(result, link, box, printer)
+        _add_tail(result, link, box, printer, with_decimal=is_last or link.boxed)
     return result if result.lines else Chain(None, [Line([left])], width)
+
+
+def _is_hopeless(lines: list[Line], whole: Box, room: float) -> bool:
+    return whole.width > 5 * room or any(line.width > _HOPELESS * room for line in lines)
 
 
 def _with_parameters_in_decimals(lines: Chain, chain: Equations, printer: Printer) -> Chain:
@@ -143,11 +156,10 @@ def _distinct(chain: Equations, left: Box, printer: Printer, width: float) -> li
             link = replace(
                 link, relation=earlier.relation, note=earlier.note or link.note, range=link.range or earlier.range
             )
-        elif not link.boxed and (
-            (not found and box.text == left.text)
-            or (box.width > _HOPELESS * width and link is not chain.rows[-1] and link.relation == "=")
-        ):
+        elif not (link.boxed or found) and box.text == left.text:
             continue
+        elif found and link.boxed and found[-1][2] and found[-1][0].right.is_Rational and not found[-1][0].note:
+            found.pop()  # the same number, rounded to other digits
         found.append((link, box, printer.approximate))
     return found
 
@@ -160,7 +172,7 @@ def _bare(box: Box) -> str:
     )
 
 
-def _add_tail(chain: Chain, link: Row, box: Box, printer: Printer) -> None:
+def _add_tail(chain: Chain, link: Row, box: Box, printer: Printer, with_decimal: bool) -> None:
     """The decimal after an answer, and the range after a density."""
     style, tails = printer.style, []
     scores = (
@@ -170,10 +182,11 @@ def _add_tail(chain: Chain, link: Row, box: Box, printer: Printer) -> None:
     )
     if scores and not symbols_in(link.right) and box.width < chain.room / 3:  # the z that a student would look up
         tails.append([style.sign("approx"), printer.box(link.right.xreplace(scores))])
-    if link.number is not None and (decimal := decimal_of(link.number)) is not None:
+    if with_decimal and link.number is not None and (decimal := decimal_of(link.number)) is not None:
         printer.approximate = False
-        if (written := printer.box(decimal)).text != box.text:
-            tails.append([style.sign("approx" if printer.approximate else "="), written])
+        with suppress(Unsolved, OutOfTime), time_limit(math.inf if link.boxed else _SECONDS_FOR_A_DECIMAL):
+            if (written := printer.box(decimal)).text != box.text:
+                tails.append([style.sign("approx" if printer.approximate else "="), written])
     if link.range is not None:
         with printer.setting(small=True):
             tails.append([style.sign("apart"), printer.box(link.range)])
@@ -198,7 +211,7 @@ def _broken(printer: Printer, expr: Expr, start: list[Box], room: float, boxed: 
     lines = [Line([*start, style.boxed(pieces[0][1]) if boxed else pieces[0][1]])]
     for sign, box in pieces[1:]:
         box = style.boxed(box) if boxed else box
-        if lines[-1].width + box.width < 0.85 * room:
+        if lines[-1].width + box.width < 0.85 * room or (len(lines) == 1 and lines[0].width < 0.2 * room):
             lines[-1].boxes += [style.sign(sign), box]
         elif sign == ",":
             lines[-1].boxes.append(style.sign(sign))

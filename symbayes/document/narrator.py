@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from sympy import Expr
@@ -11,8 +11,10 @@ from symbayes.document.blocks import Block, Equations, Fold, Paragraph, Row, Run
 from symbayes.document.decimals import DIGITS
 from symbayes.document.printer import Rounded, Stated
 from symbayes.document.prose import Prose
+from symbayes.expressions.binders import Binder, IntegralOf, SumOf
 from symbayes.expressions.conditions import Comparison, Not, compare
-from symbayes.expressions.core import Leaf, digits_of, holds, symbols_in
+from symbayes.expressions.core import Leaf, digits_of, holds, parts_of_kind, symbols_in
+from symbayes.expressions.functions import Function
 from symbayes.expressions.held import Approximate, Named
 from symbayes.expressions.notation import Joined, Listing, Notation
 from symbayes.steps import Claim, Step, Table
@@ -55,7 +57,7 @@ class Narrator:
         )
 
     def say(self, table: str, step: Step) -> Runs:
-        key = self.prose.key_for(step.reason)
+        key = self.prose.key_for("collect" if step.reason == "range" and _has_limits(step) else step.reason)
         if not self.prose.has(table, key):
             return ()
         return self.prose.say(table, key, {"left": step.left, "right": step.right, **step.details})
@@ -70,13 +72,8 @@ class Narrator:
             return self._answer(step)
         before, after = self.say("before", step), self.say("after", step)
         if step.claim in _LINKS and step.right is not None and not ("shown" in details or "hidden" in details):
-            row = Row(
-                _LINKS[step.claim],
-                step.right,
-                self.say("note", step),
-                details.get("range"),
-                number=step.right if details.get("decimal") else None,
-            )
+            number = step.right if step.claim is Claim.EQUAL and _wants_a_decimal(step.right, details) else None
+            row = Row(_LINKS[step.claim], step.right, self.say("note", step), details.get("range"), number=number)
             if (step.left == self._last or self._is_open(step.left)) and not (before and not row.note):
                 self._extend(row)
             else:
@@ -178,6 +175,22 @@ class Narrator:
         if _is_number(cell) and both and not (cell.is_Rational and 10**7 % cell.q == 0):
             return (compare(cell, "=", Rounded(cell, DIGITS)),)
         return (cell,)
+
+
+def _has_limits(step: Step) -> bool:
+    """Whether a step that narrows the range of an integral or a sum starts from the narrow range already."""
+    before, after = (
+        {each.args[2:4] for each in parts_of_kind(side, IntegralOf, SumOf)} for side in (step.left, step.right)
+    )
+    return before == after
+
+
+def _wants_a_decimal(result: Expr, details: Mapping[str, object]) -> bool:
+    """Whether a chain that stops here would leave the reader with no idea of its size."""
+    if result.is_Rational:
+        return bool(result.q > 1000)
+    is_formula = result.is_Add or result.is_Mul or result.is_Pow or isinstance(result, Function)
+    return bool(details.get("decimal") or (is_formula and not symbols_in(result) and not holds(result, Binder)))
 
 
 def _is_number(cell: object) -> bool:

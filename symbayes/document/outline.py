@@ -2,27 +2,44 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from string import ascii_lowercase
 from typing import Literal
 
-from sympy import Expr
+from sympy import Expr, Symbol
 
-from symbayes.document.blocks import Block, Document, Heading, Paragraph, Picture, Runs, Section
+from symbayes.document.blocks import Block, Document, Equations, Heading, Paragraph, Picture, Runs, Section
 from symbayes.document.narrator import Narrator, statements
 from symbayes.document.printer import Stated
 from symbayes.document.prose import Prose
 from symbayes.document.text import paragraphs, user_text
 from symbayes.errors import ProblemError
+from symbayes.expressions import functions
 from symbayes.expressions.conditions import Comparison
-from symbayes.expressions.core import symbols_in
+from symbayes.expressions.core import ZERO, holds, symbols_in
+from symbayes.expressions.held import Decimal
 from symbayes.expressions.notation import Applied, Word, abridged
 from symbayes.inference.outcomes import Outcome, Solved
 from symbayes.inference.questions import asking
-from symbayes.steps import conditions_in
+from symbayes.steps import Plot, conditions_in
 
 Detail = Literal["answers", "standard", "full"]
 DETAILS = ("answers", "standard", "full")
 _MOST_STATEMENTS = 30
+_A, _B, _S, _Z, _NU = map(Symbol, ("a", "b", "s", "z", "nu"))
+_FUNCTIONS: dict[
+    type, tuple[Expr, ...]
+] = {  # those that a first course may not know, with the arguments of their meaning
+    functions.BetaCDF: (_A, _B, _Z),
+    functions.GammaCDF: (_A, _Z),
+    functions.GammaTail: (_A, _Z),
+    functions.UpperGamma: (_A, _Z),
+    functions.StudentCDF: (_NU, _Z),
+    functions.BesselK: (_NU, _Z),
+    functions.Polygamma: (ZERO, _Z),
+    functions.Zeta: (_S, _A),
+    functions.Polylog: (_S, _Z),
+}
 
 
 def letter(position: int) -> str:
@@ -94,6 +111,30 @@ def outcome_blocks(outcome: Outcome, narrator: Narrator, detail: Detail) -> tupl
     return narrator.taken()
 
 
+def _plots(solved: Solved) -> dict[Outcome, Plot]:
+    """One for each posterior that is asked for; failing that, one after the first answer that needs it."""
+    answered = [each for each in solved.outcomes if each.result]
+    plots = {each: plot for each in answered if each.question.kind == "posterior" and (plot := solved.plot(each))}
+    if plots or not (answered and solved.model.observations and (plot := solved.plot())):
+        return plots
+    later = (each for each in answered if each.question.kind not in ("evidence", "mle") and each.question.stage is None)
+    return {next(later, answered[-1]): plot}
+
+
+def _in_decimals(outcome: Outcome, solved: Solved) -> bool:
+    """Whether a question brings decimals into a model that has none: P(θ < 0.2) should not speak of 1/5."""
+    has_level = outcome.question.kind in ("interval", "hpd") and not outcome.subjects
+    return not solved.model.decimals and (has_level or any(holds(subject, Decimal) for subject in outcome.subjects))
+
+
+def _definitions(working: tuple[Block, ...], undefined: dict[type, tuple[Expr, ...]], prose: Prose) -> list[Block]:
+    """What each special function in the working is, the first time that it appears."""
+    formulas = [row.right for block in working if isinstance(block, Equations) for row in block.rows]
+    special = [formula for formula in formulas if holds(formula, *_FUNCTIONS)]
+    used = [kind for kind in undefined if any(holds(formula, kind) for formula in special)]
+    return [Paragraph(prose.say("meaning", kind.__name__, {"f": kind(*undefined.pop(kind))})) for kind in used]
+
+
 def solution_blocks(
     solved: Solved, prose: Prose, detail: Detail = "standard", folds: bool = False, level: int = 2
 ) -> Section:
@@ -111,24 +152,19 @@ def solution_blocks(
             Heading(prose.say("heading", "setup" if solved.model.observations else "setup-prior"), level),
             *narrator.taken(),
         ]
-    drawn = detail == "answers"
+    plots = {} if detail == "answers" else _plots(solved)
+    undefined = dict(_FUNCTIONS) if detail != "answers" else {}
     for position, outcome in enumerate(solved.outcomes):
         number = (f"({letter(position)}) ",) if solved.outcomes[1:] else ()
-        blocks += [
+        working = outcome_blocks(outcome, narrator, detail)
+        own = (
             Heading((*number, *in_words("heading", outcome, solved, prose)), level),
             *([Paragraph(in_words("task", outcome, solved, prose))] if outcome.question.kind == "estimate" else []),
-            *outcome_blocks(outcome, narrator, detail),
-        ]
-        if detail != "answers" and outcome.question.kind == "posterior" and (plot := solved.plot(outcome)):
-            blocks.append(Picture(plot))
-            drawn = True
-    if (
-        not drawn
-        and solved.model.observations
-        and any(each.result for each in solved.outcomes)
-        and (plot := solved.plot())
-    ):
-        blocks.append(Picture(plot))
+            *working,
+            *_definitions(working, undefined, prose),
+            *([Picture(plots[outcome])] if outcome in plots else []),
+        )
+        blocks += [Section(replace(solved.model, decimals=True), own)] if _in_decimals(outcome, solved) else own
     return Section(solved.model, tuple(blocks))
 
 

@@ -16,7 +16,7 @@ from symbayes.document import decimals
 from symbayes.document.arrangement import Arrangement, is_negative, without_minus
 from symbayes.document.styles import Box, Latex, Level, Unicode, row
 from symbayes.expressions import binders, conditions, core, functions, held, notation
-from symbayes.expressions.assembly import negative
+from symbayes.expressions.assembly import difference, negative, terms_of
 from symbayes.expressions.core import HALF, INFINITY, ONE, digits_of, is_infinite, symbols_in
 from symbayes.model.records import Model
 from symbayes.syntax.tokens import GREEK
@@ -29,6 +29,7 @@ _VARIANCES = ("sigma", "tau", "s")
 _SELF_SPACED = tuple(f"\\{name}" for name in ("int", "sum", "prod", "log", "exp", "operatorname", "left"))
 _NOTHING = {core.ZERO, held.Minus(core.ZERO)}
 _IDLE_SPACE = re.compile(r"(\\[A-Za-z]+) (?=[)\]},^_(/ ]|\\,|$)")
+_OPPOSITE = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">": "<=", ">=": "<"}
 _MIRRORED = {"<": ">", "<=": ">=", "=": "="}
 # Each function's head, and how many of its arguments stand as a subscript: the first (1) or the last (-1).
 _FUNCTIONS: dict[type, tuple[str, int]] = {
@@ -172,6 +173,12 @@ class Printer:
         if isinstance(expr, core.Indicator):
             (left, right), relation = expr.args, "=" if isinstance(expr, core.Equal) else "<" if expr.strict else "<="
             given = self.arrangement.given
+            if left.is_Rational != right.is_Rational and (
+                shift := dict(terms_of(right if left.is_Rational else left)).get(())
+            ):
+                left, right = difference(left, shift), difference(right, shift)  # M - 22 ≤ 3 is M ≤ 25
+            if left.is_Rational != right.is_Rational and is_negative(right if left.is_Rational else left):
+                left, right = negative(right), negative(left)
             if not symbols_in(left) or (symbols_in(left) <= given and symbols_in(right) - given):
                 left, right, relation = right, left, _MIRRORED[relation]
             return self.style.join(relation, [self.operand(left), self.operand(right)], Level.RELATION)
@@ -208,7 +215,7 @@ class Printer:
 
     def held(self, expr: Expr) -> Expr:
         """SymPy's sums and products, put in order."""
-        if not (expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, core.Raised)):
+        if not (expr.is_Add or expr.is_Mul or _is_power(expr)):
             return expr
         if (found := self._held.get(expr)) is None:
             found = self._held[expr] = (self.arrangement.sum if expr.is_Add else self.arrangement.product)(expr)
@@ -365,15 +372,19 @@ def _word(p: Printer, word: Any) -> Box:
 
 @prints(sympy.Add, sympy.Mul, sympy.Pow, core.Raised)
 def _arithmetic(p: Printer, expr: Expr) -> Box:
-    if expr.is_Mul and expr.args[0].is_Rational and expr.args[0].q > 1 and expr.args[0].p > 0:
-        long = digits_of(expr.args[0]) > LONGEST_FRACTION
-        if long or (
-            p.chosen(p.decimals)
-            and decimals.terminating(expr.args[0], 5)
-            and not any(f.is_Pow and is_negative(f.exp) for f in expr.args)
+    if expr.is_Mul and (number := expr.args[0]).is_Rational and number.q > 1:
+        if number.p < 0:  # -10.8 β, but -(x - μ)²/2
+            return p.box(held.Minus(negative(expr)) if all(each.is_Symbol for each in expr.args[1:]) else p.held(expr))
+        has_a_bar = any(_is_power(f) and is_negative(f.args[1]) for f in expr.args)
+        if digits_of(number) > LONGEST_FRACTION or (
+            p.chosen(p.decimals) and decimals.terminating(number, 5) and not has_a_bar
         ):
-            return p.box(held.Times(expr.args[0], core.product(*expr.args[1:])))
+            return p.box(held.Times(number, core.product(*expr.args[1:])))
     return p.box(p.held(expr))
+
+
+def _is_power(expr: Expr) -> bool:
+    return bool(expr.is_Pow or isinstance(expr, core.Raised))
 
 
 @prints(held.Plus, conditions.Mixture)
@@ -401,10 +412,10 @@ def _over(p: Printer, node: Expr) -> Box:
     if (size := without_minus(node)) is not None:
         return p.negated(p.operand(size))
     top, bottom = map(p.operand, node.args)
-    if top.tall or bottom.tall:  # a small fraction inside a large one is written with a slash
-        top, bottom = (
-            p.script(arg) if arg.is_Rational else box for arg, box in zip(node.args, (top, bottom), strict=True)
-        )
+    if (top.tall or bottom.tall) and not core.holds(node, binders.Binder):
+        slashed = [p.script(arg) for arg in node.args]  # which reads better than a small fraction inside a large one
+        if not any("/(" in box.text or "/\\left" in box.text for box in slashed):
+            top, bottom = slashed
     return p.fraction(top, bottom)
 
 
@@ -514,7 +525,11 @@ def _connective(p: Printer, node: Expr) -> Box:
 
 @prints(conditions.Not)
 def _denial(p: Printer, node: Expr) -> Box:
-    inner = p.condition(node.args[0])
+    if isinstance(denied := node.args[0], conditions.Not):
+        return p.condition(denied.args[0])
+    if isinstance(denied, conditions.Comparison) and len(denied.args) == 3:
+        return p.box(conditions.compare(denied.args[1], _OPPOSITE[denied.args[0].content[0]], denied.args[2]))
+    inner = p.condition(denied)
     return row(
         p.style.sign("not"), inner if inner.level > Level.RELATION else p.style.bracket(inner), level=Level.RELATION
     )
@@ -538,8 +553,8 @@ def _label(p: Printer, node: Expr) -> Box:
 
 
 @prints(held.At)
-def _filled_in(p: Printer, node: Expr) -> Box:
-    formula, x, number = node.args
+def _filled_in(p: Printer, node: Any) -> Box:
+    formula, (_, x, number) = node.in_force(), node.args
     with p.setting(filled={**p.filled, x: p.box(number)}):
         return p.box(formula)
 
@@ -553,8 +568,11 @@ def _big(p: Printer, sign: str, below: Box | None, above: Box | None, *rest: Box
 
 
 def _differential(p: Printer, x: Expr) -> Box:
-    name, thin = p.box(x), p.style.sign("thin")
-    return row(thin, p.style.sign("d"), *[thin] * (name.width > 1.5 and p.style.stacks), name)
+    return row(p.style.sign("thin"), _d(p, p.box(x)))
+
+
+def _d(p: Printer, name: Box) -> Box:
+    return row(p.style.sign("d"), *[p.style.sign("thin")] * (name.width > 1.2 and p.style.stacks), name)
 
 
 @prints(binders.IntegralOf)
@@ -607,8 +625,8 @@ def _derivative(p: Printer, node: Any) -> Box:
     d, x, order = p.style.sign("d"), p.operand(node.bound, Level.ATOM), p.box(node.args[2])
     top, bottom = (box if node.args[2] == 1 else p.style.scripts(box, above=order) for box in (d, x))
     if isinstance(node.body, held.Named):
-        return p.style.fraction(row(top, p.box(node.body)), row(d, bottom))
-    head = p.style.fraction(top, row(d, bottom))
+        return p.style.fraction(row(top, p.box(node.body)), _d(p, bottom))
+    head = p.style.fraction(top, _d(p, bottom))
     return row(head, p.style.sign("thin"), p.style.bracket(p.operand(node.body), "[]"), level=Level.PRODUCT)
 
 

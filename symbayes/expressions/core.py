@@ -84,7 +84,7 @@ class Leaf(AtomicExpr):
     content: Any
 
     def __new__(cls, content: Any) -> Leaf:
-        return _leaf(cls, content)
+        return _leaf(cls, content)  # type: ignore[arg-type]
 
     def __getnewargs__(self) -> tuple[Any]:
         return (self.content,)

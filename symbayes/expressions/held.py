@@ -8,17 +8,20 @@ from flint import arb
 from sympy import Expr
 
 from symbayes.expressions.assembly import fraction, negative, sum_of
-from symbayes.expressions.conditions import Compound
+from symbayes.expressions.conditions import Cases, Compound
 from symbayes.expressions.core import (
     HALF,
     ONE,
     ZERO,
+    Indicator,
     Leaf,
     Node,
     Substitution,
+    parts_of_kind,
     power,
     product,
     quotient,
+    replaced,
     symbols_in,
     value,
 )
@@ -120,12 +123,37 @@ def raised(base: Expr, exponent: Expr) -> Expr:
     return base if exponent is ONE or base is ONE else ONE if exponent is ZERO else Power(base, exponent)
 
 
+def tidied(shown: Expr) -> Expr:
+    """Held arithmetic without the clutter that a substitution leaves: 1², 2 · 1, 0 · x and x - (-3)."""
+    if not isinstance(shown, Node) or isinstance(shown, (Named, Decimal)):
+        return shown
+    args = [tidied(arg) for arg in shown.args]
+    if isinstance(shown, Times):
+        return ZERO if ZERO in args else times(*args, kind=type(shown))
+    if isinstance(shown, Over):
+        return over(*args)
+    if isinstance(shown, Power) and args[0] is ONE:
+        return ONE
+    if isinstance(shown, Minus) and args[0].is_Rational and args[0].p <= 0:
+        return negative(args[0])
+    return plus(*args) if isinstance(shown, Plus) else shown.func(*args)
+
+
 class At(Node):
     """A formula with a number put in for a symbol, and nothing worked out yet: At(formula, x, number)."""
 
     def value(self, at: Substitution) -> Expr:
         formula, x, number = self.args
         return value(formula, {**at, x: value(number, at)})
+
+    def in_force(self) -> Expr:
+        """The formula with only the case, or the terms, that apply at the number."""
+        formula, x, number = self.args
+        at = {x: value(number)}
+        while isinstance(formula, Cases) and (truth := value(formula.args[1], at)).is_Number:
+            formula = formula.args[0 if truth else 2]
+        settled = {flag: truth for flag in parts_of_kind(formula, Indicator) if (truth := value(flag, at)).is_Number}
+        return tidied(replaced(formula, settled)) if settled else formula
 
     def symbols(self) -> frozenset[Expr]:
         return symbols_in(self.args[0]) - {self.args[1]} | symbols_in(self.args[2])

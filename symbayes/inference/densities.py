@@ -13,6 +13,7 @@ from symbayes.calculus.integrate import integrate
 from symbayes.calculus.pieces import split
 from symbayes.calculus.task import binder
 from symbayes.errors import ProblemError, Unsolved, located
+from symbayes.expressions.assembly import difference
 from symbayes.expressions.binders import IntegralOf
 from symbayes.expressions.conditions import AtMost, Cases, Delta, Max, Min, Mixture, compare
 from symbayes.expressions.core import (
@@ -21,6 +22,7 @@ from symbayes.expressions.core import (
     Equal,
     holds,
     is_infinite,
+    is_undefined,
     power,
     product,
     quotient,
@@ -31,6 +33,7 @@ from symbayes.expressions.held import Named, Over, dot, plus, raised, times
 from symbayes.expressions.notation import Subscript, Word, probability
 from symbayes.inference.factors import Factor
 from symbayes.inference.results import constant_first, short_name
+from symbayes.model.families import FAMILIES
 from symbayes.model.records import Branch, Distribution, Model, Variable
 from symbayes.steps import Chain, Diverges, Step
 
@@ -112,6 +115,8 @@ class Density:
             if variable.shape in ("scalar", "simplex") and not as_written:
                 formula = there.resolve(part.formula) if distribution.components else bare
                 chain.equals(constant_first(formula, variable.symbols, there))
+            elif bare.is_Rational:
+                chain.equals(bare)
             steps += [
                 *part.steps,
                 *with_range(chain.steps, variable.symbol, span if variable.shape == "scalar" else None),
@@ -159,7 +164,11 @@ def as_cases(density: Expr, x: Expr, span: Range, facts: Facts) -> Expr:
             shown if piece.hi == start else Cases(ZERO, compare(x, "<", start), shown) if shown is not ZERO else ZERO
         )
         formula, start = constant_first(piece.formula, [x], piece.facts), piece.lo
-        shown = formula if piece.hi == span.hi else Cases(formula, compare(x, "<", piece.hi), shown)
+        if piece.hi != span.hi:
+            here, left = (value(each, {x: piece.hi}) for each in (density, piece.formula))
+            reaches_it = not is_undefined(left) and facts.sign(difference(facts.resolve(here), left)) == 0
+            formula = Cases(formula, compare(x, "<=" if reaches_it else "<", piece.hi), shown)
+        shown = formula
     return shown if start == span.lo else Cases(ZERO, compare(x, "<", start), shown)
 
 
@@ -251,13 +260,10 @@ def normalised(part: Part, x: Expr, span: Range, facts: Facts) -> Part:
     if total.value is ONE:
         return part
     name = Subscript(Symbol("c"), x)
+    reason = "normalise-truncated" if part.branch.distribution.family in FAMILIES else "normalise-prior"
     if part.branch.distribution.family not in ("Density", "Mass", *_READ_AS_WRITTEN):
         part = replace(part, shown=constant_first(bare, [x], facts.within(x, span)))
-    chain = (
-        Chain(Named(name, total.value), facts)
-        .equals(binder(part.shown, x, span), "normalise-prior", x=x)
-        .through(total.lines)
-    )
+    chain = Chain(Named(name, total.value), facts).equals(binder(part.shown, x, span), reason, x=x).through(total.lines)
     constant = total.value if symbols_in(total.value) - facts.given else short_name(name, total.value)
     facts = facts.assuming(*total.conditions)
     scale = simplify(power(constant, -ONE), facts)

@@ -209,6 +209,7 @@ class Eliminator:
             4,
         )
         message = Subscript(unused("m g h f", self.model), what)
+        is_last = name is not None
         name = name if name is not None else applied(message, *arguments) if arguments else message
         axes = tuple(axis for axis in self.axes_of(bucket) if axis not in xs)
         summands = self._summands(bucket) - set(xs)
@@ -222,7 +223,7 @@ class Eliminator:
                 raise Unsolved(NEEDS_A_SAMPLER)
             cells[tuple(setting.values())] = worked.value
             if len(chains) < _ROWS or worked.conditions:
-                reason = "sum-out" if facts.range_of(xs[0]).discrete else "integrate-out"
+                reason = ("sum-out" if facts.range_of(xs[0]).discrete else "integrate-out") + "-last" * is_last
                 case = [self._case(axis, v) for axis, v in setting.items()]
                 label = Named(name.xreplace(dict(zip(axes, case, strict=True))), worked.value)
                 chain = Chain(label, facts).equals(opening, reason, x=what).through(worked.lines)
@@ -292,6 +293,8 @@ class Eliminator:
                     xs[0] in symbols_in(delta) for delta in parts_of_kind(integrand, Delta)
                 ):
                     worked = Worked(worked.value, tuple(replace(line, reason="simplex") for line in worked.lines))
+                if worked.lines and worked.lines[0].reason == "one-term":
+                    return worked.lines[0].shown, Worked(worked.value, worked.lines[1:])
                 return binder(shown, xs[0], span), worked
             names = [owner.symbol] if len(xs) == len(owner.symbols) else xs
             sign = blocks.integral_over(shown, xs, facts, names)

@@ -13,7 +13,7 @@ from symbayes.algebra.rational import degree_in, statistics
 from symbayes.algebra.simplify import simplify
 from symbayes.calculus.kernels import Kernel, NormalKernel, StudentKernel, same
 from symbayes.calculus.pieces import split
-from symbayes.calculus.task import binder
+from symbayes.calculus.task import added, binder
 from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import IntegralOf
@@ -29,6 +29,7 @@ from symbayes.expressions.core import (
     parts,
     power,
     product,
+    replaced,
     symbols_in,
     value,
 )
@@ -41,7 +42,7 @@ from symbayes.inference.law import Law
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result, hypothesis, short_name, worked_out
 from symbayes.inference.update import abridged_rows
-from symbayes.steps import Chain, Claim, Diverges, Line, NoAnswer, Step, Table, conditions_in, flattened, remark
+from symbayes.steps import Chain, Claim, Diverges, Line, NoAnswer, Step, Table, Worked, conditions_in, flattened, remark
 
 Route = Callable[["Query", bool], Result | None]
 
@@ -160,20 +161,34 @@ def over_law(law: Law, factor: Factor, name: Expr, facts: Facts, numerical: bool
         integral = binder(times(x, law.label), x, law.span)
         return worked_out(name, standard.mean, [Line(integral, "centre-of-symmetry", {"x": x})], facts, law.steps)
     try:
-        worked = law.integral(g, facts, numerical)
+        worked = _by_components(law, factor, facts) or law.integral(g, facts, numerical)
     except Diverges as argument:
         raise Diverges(*law.steps, *argument.steps) from None
-    opening = binder(times(factor.label({}) if not factor.name.is_Symbol else g, law.label), x, law.span)
+    lines = [Line(binder(times(factor.label({}) if not factor.name.is_Symbol else g, law.label), x, law.span))]
     if isinstance(factor.name, Flag) and not law.atoms and (region := _region(law, g, facts)):
-        opening = plus(
-            *[
-                binder(law.label, x, span)
-                if span.lo != span.hi
-                else Named(law.name.xreplace({x: span.lo}), value(law.density, {x: span.lo}))
-                for span in region
-            ]
-        )
-    return worked_out(name, worked.value, [Line(opening), *worked.lines], facts, law.steps)
+        lines = [Line(plus(*[_over_range(law, span) for span in region]))]
+        if law.distribution and any(line.reason == "series-part" for line in worked.lines):
+            worked = Worked(worked.value, (Line(worked.value, "tail-of-series", conditions=worked.conditions),))
+        elif worked.lines and worked.lines[0].reason == "one-term":
+            lines, worked = [], Worked(worked.value, (replace(worked.lines[0], reason=""), *worked.lines[1:]))
+    return worked_out(name, worked.value, [*lines, *worked.lines], facts, law.steps)
+
+
+def _over_range(law: Law, span: Range) -> Expr:
+    if span.lo != span.hi:
+        return binder(law.label, law.x, span)
+    return Named(replaced(law.name, {law.x: compare(law.x, "=", span.lo)}), value(law.density, {law.x: span.lo}))
+
+
+def _by_components(law: Law, factor: Factor, facts: Facts) -> Worked | None:
+    """A mean under a mixture is the weighted sum of the means under its components."""
+    try:
+        means = [over_law(component, factor, ONE, facts, numerical=False) for _, component in law.components]
+    except Unsolved:
+        return None
+    chains = [[Line(s.right, s.reason, s.details, s.conditions) for s in mean.steps] for mean in means]
+    results = [Worked(mean.value, tuple(lines)) for mean, lines in zip(means, chains, strict=True)]
+    return added(results, facts, "components", [weight for weight, _ in law.components]) if means else None
 
 
 def _region(law: Law, condition: Expr, facts: Facts) -> list[Range]:
@@ -280,7 +295,7 @@ def _by_the_tower(query: Query, numerical: bool) -> Result | None:
     inner = Factor(name, {tuple(s.values()): product_at(reduction.factors, s) for s in eliminator.settings(axes)}, axes)
     steps = [
         replace(step, reason="given-parameters", details={"given": parents})
-        if step.reason in ("sum-out", "integrate-out") and len(reduction.eliminations) == 1
+        if step.reason in ("sum-out-last", "integrate-out-last") and len(reduction.eliminations) == 1
         else step
         for step in eliminator.steps_of(reduction.eliminations)
     ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sympy import Expr, Mul, Symbol
@@ -11,7 +11,7 @@ from sympy import Expr, Mul, Symbol
 from symbayes.algebra.facts import Facts, Range, is_numerical
 from symbayes.algebra.product import Product, product_of
 from symbayes.algebra.rational import linear
-from symbayes.algebra.simplify import in_parts, simplify
+from symbayes.algebra.simplify import complexity, in_parts, simplify
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.kernels import Kernel, recognise, same, shape_of
 from symbayes.calculus.pieces import Piece, split
@@ -31,14 +31,14 @@ from symbayes.expressions.core import (
     symbols_in,
     value,
 )
-from symbayes.expressions.held import Dot, Named, Over, Power, minus, plus, root, times
-from symbayes.expressions.notation import applied, enclosed, joined
+from symbayes.expressions.held import Constant, Dot, Named, Over, Power, minus, plus, root, times
+from symbayes.expressions.notation import Subscript, applied, enclosed, joined
 from symbayes.inference.densities import as_cases, with_details, with_range
 from symbayes.inference.factors import Factor
 from symbayes.inference.results import Result, constant_first, short_name
 from symbayes.model import distributions
 from symbayes.model.records import Distribution
-from symbayes.steps import Chain, Claim, Curve, Line, Step, Worked, assumption
+from symbayes.steps import Chain, Claim, Curve, Line, Step, Worked, assumption, remark
 
 _AS_WRITTEN = (
     "Normal",
@@ -52,6 +52,9 @@ _AS_WRITTEN = (
     "Hypergeometric",
     "Poisson",
 )
+
+
+_LONG_WEIGHT = 12
 
 
 def impossible() -> ProblemError:
@@ -75,7 +78,7 @@ class Law:
     distribution: Distribution | None = None  # its family and parameters, where it has them
     notation: Expr | None = None  # such as Beta(8, 6), or a mixture of such
     after: Callable[[], tuple[Step, ...]] | None = None  # steps worth the work only if the law itself is asked for
-
+    components: tuple[tuple[Expr, Law], ...] = ()  # with their weights, where it is a mixture of named densities
     cdf: Callable[[Expr], Expr] | None = None  # where the distribution function is easier found than by integrating
 
     def __getstate__(self) -> dict[str, object]:
@@ -217,11 +220,13 @@ def named_law(
     """A kernel fixes its density: the constant is whatever makes the total 1, and the family's formula has it."""
     assert found.distribution is not None
     inside, written = facts.within(x, span), found.distribution.formula
-    shown = written if found.distribution.family in _AS_WRITTEN else constant_first(value(written), [x], inside)
+    is_shifted = isinstance(found.standard, Series) and found.standard.start is not ZERO
+    as_written = found.distribution.family in _AS_WRITTEN and not is_shifted
+    shown = written if as_written else constant_first(value(written), [x], inside)
     density = value(shown)
     details = {"family": found.notation, "x": x}
     claim = Step(Claim.DISTRIBUTED, reason, Named(name, density), Named(found.notation, written), details, inside, (x,))
-    chain = Chain(claim.left, inside, [x]).equals(written).equals(shown)
+    chain = Chain(claim.left, inside, [x]).equals(shown if is_shifted else written).equals(shown)
     all_steps = (*steps, claim, *with_range(chain.steps, x, span))
     return Law(
         x, name, span, density, facts, all_steps, shown, None, found.standard, found.distribution, found.notation
@@ -261,53 +266,36 @@ def law_from(
         named = short_name(z, worked.value) is not worked.value and not symbols_in(worked.value)
         total = Result(z, worked.value, tuple(with_details(chain.steps, decimal=named or is_numerical(worked.value))))
     inside, constant = facts.within(x, span), short_name(total.name, total.value)
-    mixture = _as_mixture(kernel, constant, x, span, facts)
-    shown = (
-        mixture[0]
-        if mixture
-        else constant_first(quotient(kernel, constant), [x], inside)
-        if constant is not ONE
-        else kernel
-    )
-    density = Mixture.of(*map(value, shown.args)) if mixture else value(shown)
     steps += total.steps
-    shown = as_cases(density, x, span, inside) if holds(density, Cases) and not mixture else shown
-    if constant is not ONE or division:
-        division = division or [Line(Over(kernel, Named(total.name, constant)), "divide")]
-        steps += with_range(Chain(Named(name, density), inside, [x]).through(division).equals(shown).steps, x, span)
-    notation = mixture[1] if mixture else found and found.notation
-    if notation is not None:
-        reason = "mixture" if mixture else "truncated"
-        steps.append(Step(Claim.REMARK, reason, details={"family": notation, "x": x}))
-    return Law(
-        x,
-        name,
-        span,
-        density,
-        facts,
-        tuple(steps),
-        shown,
-        None,
-        found.standard if found and found.whole else None,
-        None,
-        notation,
-    )
+    if mixed := _as_mixture(kernel, Named(total.name, constant), x, name, span, facts):
+        law = mixed
+    else:
+        shown = constant_first(quotient(kernel, constant), [x], inside) if constant is not ONE else kernel
+        density, notation = value(shown), found and found.notation
+        switches = parts_of_kind(density, Cases, Inequality)
+        shown = as_cases(density, x, span, inside) if any(x in symbols_in(each) for each in switches) else shown
+        named_as = (remark("truncated", family=notation),) if notation is not None else ()
+        standard = found.standard if found and found.whole else None
+        law = Law(x, name, span, density, facts, named_as, shown, None, standard, None, notation)
+    if constant is not ONE and not division:
+        division = [Line(Over(kernel, Named(total.name, constant)), "divide")]
+    if division or (isinstance(law.shown, Cases) and steps):
+        steps += with_range(Chain(law.label, inside, [x]).through(division).equals(law.shown).steps, x, span)
+    return replace(law, steps=(*steps, *law.steps))
 
 
-def _as_mixture(kernel: Expr, total: Expr, x: Expr, span: Range, facts: Facts) -> tuple[Expr, Expr] | None:
-    """A sum of a few recognised kernels, as a density and as a mixture.
-
-    Each weight is its term's share of the integral.
-    """
+def _as_mixture(kernel: Expr, total: Expr, x: Expr, name: Expr, span: Range, facts: Facts) -> Law | None:
+    """A sum of a few recognised kernels. Each weight is its term's share of the integral."""
     sums = [factor for factor in Mul.make_args(kernel) if isinstance(factor, Mixture)]
-    if len(sums) != 1 or len(sums[0].args) > 6 or any(facts.within(x, span).sign(term) != 1 for term in sums[0].args):
+    inside = facts.within(x, span)
+    if len(sums) != 1 or len(sums[0].args) > 6 or any(inside.sign(term) != 1 for term in sums[0].args):
         return None
-    densities, names = [], []
-    for term in sums[0].args:
-        term = product(term, quotient(kernel, sums[0]))
-        weight = simplify(quotient(integrate(term, x, span, facts, numerical=True).value, total), facts)
-        if weight is ZERO:
+    densities, names, components, steps = [], list[Expr](), [], list[Step]()
+    for term in [product(term, quotient(kernel, sums[0])) for term in sums[0].args]:
+        if (share := integrate(term, x, span, facts, numerical=True).value) is ZERO:
             continue
+        weight, working = _weight(share, total, len(names) + 1, facts)
+        steps += working
         if deltas := [factor for factor in Mul.make_args(term) if isinstance(factor, Delta)]:
             densities.append(times(weight, deltas[0]))
             names.append(times(weight, applied("Point", x - deltas[0].args[0])))
@@ -316,13 +304,25 @@ def _as_mixture(kernel: Expr, total: Expr, x: Expr, span: Range, facts: Facts) -
         found = naming(term, x, tight, facts) if not holds(term, Delta, Cases) else None
         if not (found and found.distribution):
             return None
-        support = facts.within(x, span).resolve(value(compare(tight.lo, "<=", x, "<=", tight.hi)))
-        written = found.distribution.formula
-        written = (
-            written
-            if found.distribution.family in _AS_WRITTEN
-            else constant_first(value(written), [x], facts.within(x, tight))
-        )
-        densities.append(Dot(weight, times(written, support)))
+        component = named_law(x, name, found, tight, facts, [])
+        support = inside.resolve(value(compare(tight.lo, "<=", x, "<=", tight.hi)))
+        densities.append(Dot(weight, times(component.shown, support)))
         names.append(times(weight, found.notation))
-    return (plus(*densities), plus(*names)) if densities[1:] else None
+        components.append((weight, replace(component, name=component.shown, steps=())))
+    if len(names) < 2:
+        return None
+    density, notation = Mixture.of(*map(value, densities)), plus(*names)
+    said = (*steps, remark("mixture", family=notation))
+    whole = tuple(components) if len(components) == len(names) else ()
+    return Law(x, name, span, density, facts, said, plus(*densities), notation=notation, components=whole)
+
+
+def _weight(share: Expr, total: Expr, number: int, facts: Facts) -> tuple[Expr, list[Step]]:
+    """share / total, under a name if it is too long to repeat."""
+    weight = simplify(quotient(share, value(total)), facts)
+    if value(total) is ONE:
+        return weight, []
+    name = Subscript(next(s for s in map(Symbol, ("w", "omega", "rho", "w0")) if s not in facts.ranges), number)
+    chain = Chain(Named(name, weight), facts).equals(Over(share, total), "weights" * (number == 1)).equals(weight)
+    is_long = not symbols_in(weight) and complexity(weight) > _LONG_WEIGHT
+    return Constant(name, weight) if is_long else weight, chain.steps

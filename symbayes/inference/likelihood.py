@@ -107,7 +107,10 @@ def likelihood_of(observation: Values | Summary | Censored, density: Density, fa
             and not holds(formula, Delta, Cases)
             and not working.as_written
         ):
-            chain.equals(constant_first(formula, unknowns, working.facts))
+            if working.complete:
+                chain.equals(constant_first(formula, unknowns, working.facts))
+            else:
+                chain.proportional(product_of(formula, working.facts).split(*unknowns)[1].expr())
         formulas.append(formula)
         complete &= working.complete
         steps += [*part.steps, *chain.steps] if lines else []
@@ -326,7 +329,7 @@ class _Working:
         if self._unknown(body):
             self.as_written |= total.is_Mul or isinstance(total, SampleSum)
             return total
-        self.found |= {name: total} if record and total != name else {}
+        self.found |= {name: total} if record and type(total) is not node else {}
         return Named(name, total)
 
     def _do_without(self, word: str | None, needed: bool) -> None:

@@ -17,6 +17,7 @@ from symbayes.expressions.binders import IntegralOf
 from symbayes.expressions.core import HALF, power, quotient, symbols_in, value
 from symbayes.expressions.held import Dot, Over, Plus, Power, Times, minus, root
 from symbayes.expressions.notation import applied
+from symbayes.inference.densities import with_details
 from symbayes.inference.derived import joint_normal, law_of, variables_in
 from symbayes.inference.expectation import expectation
 from symbayes.inference.law import naming, tightened
@@ -84,7 +85,8 @@ def variance(posterior: Posterior, quantity: Expr) -> Result:
         Line(minus(second.label, Power(first.label, 2)), "variance"),
         *[Line(minus(second.value, Power(first.value, 2)))] * (not is_numerical(result)),
     ]
-    return worked_out(name, simplify(result, facts), lines, facts, [*first.steps, *second.steps])
+    steps = [*first.steps, *(with_details(second.steps, decimal=True) if is_numerical(second.value) else second.steps)]
+    return worked_out(name, simplify(result, facts), lines, facts, steps)
 
 
 def standard_deviation(posterior: Posterior, quantity: Expr) -> Result:

@@ -22,7 +22,7 @@ from symbayes.steps import Chain, Claim, Line, Step
 if TYPE_CHECKING:
     from symbayes.inference.law import Law
 
-_LONG = 34  # the complexity above which a normalising constant is written by its name
+_LONG = 26  # the complexity above which a normalising constant is written by its name
 
 
 @dataclass(frozen=True)

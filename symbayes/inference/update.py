@@ -18,6 +18,7 @@ from symbayes.calculus.task import binder
 from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.conditions import Cases, Delta
 from symbayes.expressions.core import ONE, ZERO, holds, is_undefined, power, product, quotient, symbols_in, value
+from symbayes.expressions.functions import GammaRatio
 from symbayes.expressions.held import Dot, Named, Over, Plus, dot, plus, times
 from symbayes.expressions.notation import ELLIPSIS, Listing, Subscript, SumSign, Word, applied, probability
 from symbayes.inference.densities import with_range
@@ -130,7 +131,8 @@ class Update:
             steps += with_range(chain.steps, x, tight if tight != span else None) if self.likelihoods else []
             law = law_from(kernel, x, self.name, tight, self.facts, steps, None, self.constant_name)
         if not self.likelihoods:
-            return law
+            is_as_typed = law.distribution and law.distribution.family == self.variable.branches[0].distribution.family
+            return replace(law, steps=()) if is_as_typed else law
         before = naming(*self._tight_prior(), self.facts) if not holds(prior, Delta, Cases) else None
         rule = self._update_rule(law, before)
         if isinstance(
@@ -148,12 +150,12 @@ class Update:
         x, evidence, inside = self.x, self.evidence, self.facts.within(self.x, span)
         lines = [Line(Over(times(self.likelihood, self.prior.label({})), evidence.label), "bayes")]
         constant, kernel = product_of(joint, inside).split(x)
-        if evidence.value.is_Rational and constant.expr().is_Integer:
-            lines.append(Line(Over(constant_first(joint, [x], inside), evidence.value)))
-        elif complexity(evidence.value) < _LONG_EVIDENCE and not is_numerical(evidence.value):
-            lines.append(
-                Line(Over(kernel.expr(), simplify(quotient(evidence.value, constant.expr()), self.facts)), "cancel")
-            )
+        if complexity(evidence.value) < _LONG_EVIDENCE and not is_numerical(evidence.value):
+            left = simplify(quotient(evidence.value, constant.expr()), self.facts) if holds(joint, GammaRatio) else ONE
+            if isinstance(left, GammaRatio):
+                lines.append(Line(Over(kernel.expr(), left), "cancel"))
+            else:
+                lines.append(Line(Over(constant_first(joint, [x], inside), evidence.value)))
         if not (found and found.distribution):
             return law_from(joint, x, self.name, span, self.facts, [], evidence, division=lines)
         law = named_law(x, self.name, found, span, self.facts, [])
