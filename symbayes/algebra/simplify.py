@@ -22,6 +22,7 @@ from symbayes.expressions.core import (
     Raised,
     digits_of,
     digits_of_power,
+    holds,
     parts,
     parts_of_kind,
     power,
@@ -136,8 +137,8 @@ def simplest(whole: Product, facts: Facts) -> Expr:
     whole = _numbers_joined(_cancelled(whole, facts))
     result = whole.expr()
     held = [factor for factor in Mul.make_args(result) if _is_held_number(factor)]
-    # 7¹³/12! says more than 13841287201/68428800, so a product is written out only where that is short, or no longer.
-    digits = max(SHORT, min(READABLE, digits_of(whole.number) + 1))
+    # 7¹³/12! says more than 13841287201/68428800, so a power is written out only where that is short, or no longer.
+    digits = max(SHORT, min(READABLE, digits_of(whole.number) + 1)) if holds(result, Raised) else READABLE
     if not held or (number := _written_out(product(whole.number, *held), digits)) is None:
         return result
     return product(quotient(number, whole.number), *[f for f in Mul.make_args(result) if f not in held])

@@ -11,7 +11,7 @@ from sympy import Expr
 
 from symbayes.document import decimals
 from symbayes.document.blocks import Equations, Row, Runs
-from symbayes.document.printer import TERMS_IN_THE_WORKING, Printer, Rounded
+from symbayes.document.printer import Printer, Rounded
 from symbayes.document.styles import Box, Level, row
 from symbayes.errors import OutOfTime, Unsolved
 from symbayes.expressions.core import Leaf, holds, is_infinite, parts_of_kind, symbols_in
@@ -24,6 +24,7 @@ from symbayes.limits import time_limit
 _WIDTH = attrgetter("width")
 _HOPELESS = 1.6  # times the room: too small to read once it is shrunk, so the step is left out of a chain of equalities
 _SECONDS_FOR_A_DECIMAL = 3
+_RELATION, _DECIMAL = 1.4, 6  # their usual widths
 
 
 @dataclass
@@ -58,11 +59,8 @@ def decimal_of(number: Expr) -> Expr | None:
 
 
 def laid_out(chain: Equations, printer: Printer, width: float) -> Chain:
-    if chain.boxed or (any(link.boxed for link in chain.rows[-1:]) and symbols_in(chain.rows[-1].right)):
+    with printer.setting(in_the_working=not chain.boxed):
         result = _in_lines(chain, printer, width)
-    else:
-        with printer.setting(most_terms=TERMS_IN_THE_WORKING):
-            result = _in_lines(chain, printer, width)
     if chain.stop and printer.style.stacks:
         last = result.lines[-1].boxes
         last.append(Box("\\," * last[-1].text.startswith("\\boxed") + chain.stop, 0.3))
@@ -79,12 +77,14 @@ def _in_lines(chain: Equations, printer: Printer, width: float) -> Chain:
         if left.width > width:
             lines = _broken(printer, chain.left, [], width, chain.boxed)
         return _with_parameters_in_decimals(Chain(None, lines, width), chain, printer)
-    apart = left.width > 0.4 * width
+    rows = _distinct(chain, left, printer, width)
+    in_one_line = left.width + sum(box.width + _RELATION for _, box, _ in rows) + _DECIMAL < 0.9 * width
+    apart = left.width > 0.4 * width and not in_one_line
     result = Chain(
         None if apart else left, [Line([left], closed=True)] if apart else [], width - (2 if apart else left.width)
     )
-    rows = _distinct(chain, left, printer, width)
     for position, (link, box, loose) in enumerate(rows, 1):
+        printer.in_the_working = not link.boxed
         relation = style.sign("approx" if loose and link.relation == "=" else link.relation)
         if box.width > 0.95 * result.room:
             lines = _broken(printer, link.right, [relation], result.room, link.boxed)
@@ -102,7 +102,9 @@ def _in_lines(chain: Equations, printer: Printer, width: float) -> Chain:
         ):
             previous.boxes += lines.pop(0).boxes
         result.lines += lines
-        _add_tail(result, link, box, printer, with_decimal=is_last or link.boxed)
+        _add_tail(
+            result, link, box, printer, with_decimal=link.boxed or (is_last and not (loose and link.right.is_Rational))
+        )
     return result if result.lines else Chain(None, [Line([left])], width)
 
 
@@ -135,7 +137,7 @@ def _distinct(chain: Equations, left: Box, printer: Printer, width: float) -> li
     """The rows with their boxes, and whether each holds a rounded number. Rows that would print alike become one."""
     found: list[tuple[Row, Box, bool]] = []
     for link in chain.rows:
-        printer.approximate = False
+        printer.approximate, printer.in_the_working = False, not link.boxed
         if (
             link.boxed
             and link.right == link.number
@@ -158,8 +160,8 @@ def _distinct(chain: Equations, left: Box, printer: Printer, width: float) -> li
             )
         elif not (link.boxed or found) and box.text == left.text:
             continue
-        elif found and link.boxed and found[-1][2] and found[-1][0].right.is_Rational and not found[-1][0].note:
-            found.pop()  # the same number, rounded to other digits
+        elif found and link.boxed and found[-1][2] and found[-1][0].right.is_Rational:
+            link = replace(link, note=found.pop()[0].note)  # the same number, rounded
         found.append((link, box, printer.approximate))
     return found
 

@@ -29,6 +29,7 @@ class Narrator:
     substeps: bool = False
     blocks: list[Block] = field(default_factory=list)
     shown: set[Step] = field(default_factory=set)
+    _has_named_a_message: bool = False
     _last: Expr | None = None  # where the open chain ends
     _afterwards: list[Block] = field(default_factory=list)  # what waits for the open chain to end
 
@@ -71,6 +72,8 @@ class Narrator:
         if step.final:
             return self._answer(step)
         before, after = self.say("before", step), self.say("after", step)
+        if not self._has_named_a_message and "m" in details and not step.reason.endswith("-last"):
+            self._has_named_a_message, before = True, (*before, " ", *self.prose.say("before", "message", details))
         if step.claim in _LINKS and step.right is not None and not ("shown" in details or "hidden" in details):
             number = step.right if step.claim is Claim.EQUAL and _wants_a_decimal(step.right, details) else None
             row = Row(_LINKS[step.claim], step.right, self.say("note", step), details.get("range"), number=number)

@@ -17,12 +17,12 @@ from symbayes.document.arrangement import Arrangement, is_negative, without_minu
 from symbayes.document.styles import Box, Latex, Level, Unicode, row
 from symbayes.expressions import binders, conditions, core, functions, held, notation
 from symbayes.expressions.assembly import difference, negative, terms_of
-from symbayes.expressions.core import HALF, INFINITY, ONE, digits_of, is_infinite, symbols_in
+from symbayes.expressions.core import HALF, INFINITY, ONE, SHORT, digits_of, is_infinite, symbols_in
 from symbayes.model.records import Model
 from symbayes.syntax.tokens import GREEK
 
 LONGEST_FRACTION = 20  # digits above or below the bar; a longer one is shown as a decimal
-_TERMS_IN_AN_ANSWER, TERMS_IN_THE_WORKING = 60, 10
+_TERMS_IN_AN_ANSWER, _TERMS_IN_THE_WORKING = 60, 10
 _CONDITIONS = (conditions.Comparison, conditions.Both, conditions.Either, conditions.Not)
 _NAME = re.compile(r"(next )?([^\d_\[]+?)(bar|hat)?(\d*)((?:_\w+)*)(?:\[(.*)\])?")
 _VARIANCES = ("sigma", "tau", "s")
@@ -115,7 +115,7 @@ class Printer:
         self.decimals = bool(model and model.decimals)  # whether 1/4 is written 0.25
         self.small = False  # inside an exponent or a limit, where a fraction is written with a slash
         self.approximate = False  # set whenever a rounded number is printed, so that the line gets ≈
-        self.most_terms = _TERMS_IN_AN_ANSWER
+        self.in_the_working = False  # where long sums and long fractions are cut short
         self.filled: dict[Expr, Box] = {}  # what is shown in place of a symbol
         self._boxes: dict[Hashable, Box] = {}  # by id, which is quicker than an expression's hash
         self._printed: list[Expr] = []  # so that no id is used again
@@ -135,7 +135,7 @@ class Printer:
             return _method_for(expr.__class__)(self, expr)
         if box := self._boxes.get(place := id(expr)):
             return box
-        if box := self._boxes.get(key := (place, self.small, self.decimals, self.most_terms)):
+        if box := self._boxes.get(key := (place, self.small, self.decimals, self.in_the_working)):
             return self.chosen(box)
         choices, approximate, self.approximate = self._choices, self.approximate, False
         box = _method_for(expr.__class__)(self, expr)
@@ -156,8 +156,15 @@ class Printer:
         self.small = small
         return box
 
+    def is_too_long(self, number: Expr) -> bool:
+        """Whether a number is shown as a decimal. The working rounds a long fraction sooner than an answer does."""
+        digits = digits_of(number)
+        return digits > LONGEST_FRACTION or (digits > SHORT and number.q > 1 and self.chosen(self.in_the_working))
+
     def abridged(self, items: Sequence[Expr]) -> list[Expr]:
-        fits = len(items) <= TERMS_IN_THE_WORKING or len(items) <= self.chosen(self.most_terms)
+        fits = len(items) <= _TERMS_IN_THE_WORKING or (
+            len(items) <= _TERMS_IN_AN_ANSWER and not self.chosen(self.in_the_working)
+        )
         return list(items) if fits else [*items[:3], notation.ELLIPSIS, items[-1]]
 
     def flag(self, condition: Box) -> Box:
@@ -173,9 +180,8 @@ class Printer:
         if isinstance(expr, core.Indicator):
             (left, right), relation = expr.args, "=" if isinstance(expr, core.Equal) else "<" if expr.strict else "<="
             given = self.arrangement.given
-            if left.is_Rational != right.is_Rational and (
-                shift := dict(terms_of(right if left.is_Rational else left)).get(())
-            ):
+            terms = dict(terms_of(right if left.is_Rational else left))
+            if left.is_Rational != right.is_Rational and len(terms) == 2 and (shift := terms.get(())):
                 left, right = difference(left, shift), difference(right, shift)  # M - 22 ≤ 3 is M ≤ 25
             if left.is_Rational != right.is_Rational and is_negative(right if left.is_Rational else left):
                 left, right = negative(right), negative(left)
@@ -282,12 +288,12 @@ class Printer:
 def _number(p: Printer, number: Expr) -> Box:
     if number.q == 1 and 0 <= number.p < 10**LONGEST_FRACTION:
         return p.style.digits(str(number.p))
-    if digits_of(number) > LONGEST_FRACTION:
+    if number.q > 1 and p.chosen(p.decimals) and (digits := decimals.terminating(number, SHORT)):
+        return p.decimal(digits)
+    if p.is_too_long(number):
         return p.rounded(number, 6)
     if number.q == 1:
         return p.decimal(str(number.p))
-    if p.chosen(p.decimals) and (digits := decimals.terminating(number, 7)):
-        return p.decimal(digits)
     box = p.fraction(p.style.digits(str(abs(number.p))), p.style.digits(str(number.q)))
     return p.negated(box) if number.p < 0 else box
 
@@ -375,10 +381,8 @@ def _arithmetic(p: Printer, expr: Expr) -> Box:
     if expr.is_Mul and (number := expr.args[0]).is_Rational and number.q > 1:
         if number.p < 0:  # -10.8 β, but -(x - μ)²/2
             return p.box(held.Minus(negative(expr)) if all(each.is_Symbol for each in expr.args[1:]) else p.held(expr))
-        has_a_bar = any(_is_power(f) and is_negative(f.args[1]) for f in expr.args)
-        if digits_of(number) > LONGEST_FRACTION or (
-            p.chosen(p.decimals) and decimals.terminating(number, 5) and not has_a_bar
-        ):
+        has_a_bar = any(_is_power(f) and (is_negative(f.args[1]) or f.args[1] is HALF) for f in expr.args)
+        if p.is_too_long(number) or (p.chosen(p.decimals) and decimals.terminating(number, 5) and not has_a_bar):
             return p.box(held.Times(number, core.product(*expr.args[1:])))
     return p.box(p.held(expr))
 

@@ -176,7 +176,7 @@ class LatexWriter(MarkdownWriter):
         if formula.width < 0.3 * self.width:
             return f"${text}$"
         # The line before a long formula may end early, as it could not stretch that far.
-        return f"\\hfil\\penalty0\\hfilneg$\\fit{{0.95}}{{\\textstyle {text}}}$"
+        return f"\\hfil\\penalty300\\hfilneg$\\fit{{0.95}}{{\\textstyle {text}}}$"
 
     def _cell_box(self, expr: Expr, table: Tabular) -> Box:
         return self.small(expr) if table.ruled else self.printer.box(expr)

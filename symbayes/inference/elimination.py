@@ -31,9 +31,9 @@ from symbayes.expressions.core import (
     symbols_in,
 )
 from symbayes.expressions.held import Named, dot, plus, times
-from symbayes.expressions.notation import Listing, Subscript, SumSign, Word, abridged, applied
+from symbayes.expressions.notation import Applied, Listing, Subscript, SumSign, Word, abridged, applied
 from symbayes.inference.factors import Factor, product_at
-from symbayes.inference.results import unused
+from symbayes.inference.results import as_a_cell, unused
 from symbayes.model.records import Model
 from symbayes.steps import Chain, Claim, Line, Step, Table, Worked, remark
 
@@ -225,8 +225,8 @@ class Eliminator:
             if len(chains) < _ROWS or worked.conditions:
                 reason = ("sum-out" if facts.range_of(xs[0]).discrete else "integrate-out") + "-last" * is_last
                 case = [self._case(axis, v) for axis, v in setting.items()]
-                label = Named(name.xreplace(dict(zip(axes, case, strict=True))), worked.value)
-                chain = Chain(label, facts).equals(opening, reason, x=what).through(worked.lines)
+                label = Named(_in_the_case(name, dict(zip(axes, case, strict=True))), worked.value)
+                chain = Chain(label, facts).equals(opening, reason, x=what, m=message).through(worked.lines)
                 chains.append(chain.steps)
         factor = Factor(name, cells, axes, frozenset().union(*[f.about for f in bucket]) - set(xs))
         if not axes:
@@ -239,15 +239,14 @@ class Eliminator:
         if not self.values_of(xs[0]):
             return Elimination(xs, factor, (*shown, table))
         formula = compare(name, "=", SumSign(times(*abridged([each.name for each in bucket], 5)), what))
-        opening = remark("sum-out-table", x=what, formula=formula)
+        opening = remark("sum-out-table" + "-last" * is_last, x=what, formula=formula, m=message)
         return Elimination(xs, factor, (opening, replace(shown[0], reason="for-instance"), *shown[1:], table))
 
     def _case(self, axis: Expr, v: Expr) -> Expr:
         return compare(axis, "=", self._cell(axis, v))
 
     def _cell(self, axis: Expr, v: Expr) -> Expr:
-        owner = self.model.owner(axis)
-        return Word("true" if v else "false") if owner and owner.is_event else v
+        return as_a_cell(self.model.owner(axis), v)
 
     def _summands(self, bucket: Sequence[Factor]) -> frozenset[Expr]:
         """The tabled variables of a long sum. They stay in its formula, since a table over them would be huge."""
@@ -327,6 +326,13 @@ class Eliminator:
                 )
             steps.append(self._summaries[key])
         return steps
+
+
+def _in_the_case(name: Expr, cases: Substitution) -> Expr:
+    """m(x, y) as m(x = 1, y = 0). An event that mentions x stays as it is."""
+    if not (cases and isinstance(name, Applied)):
+        return name
+    return Applied(name.args[0], *[Listing(*[cases.get(item, item) for item in items.args]) for items in name.args[1:]])
 
 
 def _by_running_total(terms: Sequence[Expr], summands: frozenset[Expr], facts: Facts) -> Expr:

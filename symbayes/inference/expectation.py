@@ -236,6 +236,12 @@ def _with_simple_arguments(shown: Expr, facts: Facts) -> Expr:
     return shown.xreplace({node: type(node)(*[simplify(value(arg), facts) for arg in node.args]) for node in nodes})
 
 
+def _from_the_table(query: Query, factor: Factor, xs: Sequence[Expr]) -> Result | None:
+    if not ((table := query.posterior.enumeration) and table.covers(xs)):
+        return None
+    return table.mean(factor, query.name, "rows-of-event" if isinstance(factor.name, Flag) else "rows-weighted")
+
+
 def _by_its_law(query: Query, numerical: bool, always: bool = False) -> Result | None:
     """One variable, through its marginal or predictive law.
 
@@ -421,6 +427,8 @@ def _by_elimination(query: Query, numerical: bool) -> Result | None:
 
 def _jointly(query: Query, factor: Factor, xs: Sequence[Expr], numerical: bool) -> Result:
     """The quantity times the joint density, with every variable eliminated; over the same without the quantity."""
+    if tabled := _from_the_table(query, factor, xs):
+        return tabled
     posterior, facts = query.posterior, query.facts
     factors, steps = posterior.factors_for(xs)
     total = posterior.normaliser(factors)
@@ -447,6 +455,7 @@ def _jointly(query: Query, factor: Factor, xs: Sequence[Expr], numerical: bool) 
 
 
 _ROUTES: list[Route] = [
+    lambda query, numerical: _from_the_table(query, query.factor, query.xs),
     _by_its_law,
     _by_the_tower,
     _by_linearity,

@@ -278,7 +278,9 @@ def law_from(
         standard = found.standard if found and found.whole else None
         law = Law(x, name, span, density, facts, named_as, shown, None, standard, None, notation)
     if constant is not ONE and not division:
-        division = [Line(Over(kernel, Named(total.name, constant)), "divide")]
+        division = [
+            Line(law.shown if isinstance(constant, Constant) else Over(kernel, Named(total.name, constant)), "divide")
+        ]
     if division or (isinstance(law.shown, Cases) and steps):
         steps += with_range(Chain(law.label, inside, [x]).through(division).equals(law.shown).steps, x, span)
     return replace(law, steps=(*steps, *law.steps))
@@ -312,7 +314,10 @@ def _as_mixture(kernel: Expr, total: Expr, x: Expr, name: Expr, span: Range, fac
     if len(names) < 2:
         return None
     density, notation = Mixture.of(*map(value, densities)), plus(*names)
-    said = (*steps, remark("mixture", family=notation))
+    said = (
+        *steps,
+        remark("mixture", statement=joined("~", joined("|", x, name.args[2]) if name.args[2].args else x, notation)),
+    )
     whole = tuple(components) if len(components) == len(names) else ()
     return Law(x, name, span, density, facts, said, plus(*densities), notation=notation, components=whole)
 

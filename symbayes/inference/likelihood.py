@@ -97,7 +97,9 @@ def likelihood_of(observation: Values | Summary | Censored, density: Density, fa
             )
         unknowns = by_name(symbols_in(formula) - facts.given)
         chain = Chain(Named(name, formula), working.facts, unknowns)
-        if lines and holds(lines[-1][0], Cases) and not isinstance(observation, Censored):
+        if lines and formula is ZERO:
+            lines = [(ZERO, "", {})]
+        elif lines and holds(lines[-1][0], Cases) and not isinstance(observation, Censored):
             lines = [(_case_by_case(formula, unknowns, working.facts), "", {})]
         for shown, reason, details in lines:
             (chain.equals if working.complete else chain.proportional)(shown, reason, **details)

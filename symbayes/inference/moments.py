@@ -10,7 +10,7 @@ from sympy import Expr
 from symbayes.algebra.facts import Range, is_numerical
 from symbayes.algebra.matrices import acting, inner
 from symbayes.algebra.simplify import simplify
-from symbayes.calculus.kernels import NormalKernel
+from symbayes.calculus.kernels import NormalKernel, StudentKernel, distance
 from symbayes.errors import Unsolved
 from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.binders import IntegralOf
@@ -20,7 +20,7 @@ from symbayes.expressions.notation import applied
 from symbayes.inference.densities import with_details
 from symbayes.inference.derived import joint_normal, law_of, variables_in
 from symbayes.inference.expectation import expectation
-from symbayes.inference.law import naming, tightened
+from symbayes.inference.law import Law, naming, tightened
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result, worked_out
 from symbayes.steps import Claim, Line, NoAnswer, Step, conditions_in, remark
@@ -56,7 +56,7 @@ def _as_weighted_average(posterior: Posterior, x: Expr, found: Expr) -> list[Ste
 
 
 def variance(posterior: Posterior, quantity: Expr) -> Result:
-    """Var(g) = E[g²] - (E[g])², unless g is normal and its variance is a parameter."""
+    """Var(g) = E[g²] - (E[g])², unless g is normal or Student's, whose spread is a parameter."""
     name, facts = applied("Var", quantity, given=posterior.given), posterior.facts
     xs = variables_in(posterior, value(quantity, posterior.fixed))
     if xs and all(v.span == Range() and v.shape != "matrix" for v in posterior.model.variables_of(xs)):
@@ -66,11 +66,8 @@ def variance(posterior: Posterior, quantity: Expr) -> Result:
                 and (joint := joint_normal(posterior, xs))
                 and joint.weights(value(quantity, posterior.fixed))
             )
-            if plain and type((law := law_of(posterior, quantity, numerical=False)).standard) is NormalKernel:
-                spread = IntegralOf(
-                    Times(Power(minus(law.x, law.standard.mean), 2), law.label), law.x, law.span.lo, law.span.hi
-                )
-                return worked_out(name, law.standard.variance, [Line(spread, "normal-variance")], law.facts, law.steps)
+            if plain and (result := _of_a_bell(law_of(posterior, quantity, numerical=False), name)):
+                return result
     try:
         first, second = expectation(posterior, quantity), expectation(posterior, Power(quantity, 2))
     except NoAnswer as argument:
@@ -87,6 +84,22 @@ def variance(posterior: Posterior, quantity: Expr) -> Result:
     ]
     steps = [*first.steps, *(with_details(second.steps, decimal=True) if is_numerical(second.value) else second.steps)]
     return worked_out(name, simplify(result, facts), lines, facts, steps)
+
+
+def _of_a_bell(law: Law, name: Expr) -> Result | None:
+    """∫ (x - m)² p(x) dx is v for a normal density, and w / (ν - 2) for Student's with ν > 2."""
+    kernel = law.standard
+    if type(kernel) is NormalKernel:
+        reason, shown = "normal-variance", kernel.variance
+    elif isinstance(kernel, StudentKernel) and law.facts.positive(kernel.df - 2):
+        squared_scale = simplify(quotient(kernel.width, kernel.df), law.facts)
+        reason, shown = "student-variance", Dot(Over(kernel.df, minus(kernel.df, 2)), squared_scale)
+    else:
+        return None
+    spread = IntegralOf(Times(Power(distance(law.x, kernel.mean), 2), law.label), law.x, law.span.lo, law.span.hi)
+    return worked_out(
+        name, simplify(value(shown), law.facts), [Line(spread, reason), Line(shown)], law.facts, law.steps
+    )
 
 
 def standard_deviation(posterior: Posterior, quantity: Expr) -> Result:

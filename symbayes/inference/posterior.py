@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,6 +22,7 @@ from symbayes.expressions.held import Named, Over, dot, times
 from symbayes.expressions.notation import DATA, Listing, Subscript, abridged, probability
 from symbayes.inference.densities import Density, density_of
 from symbayes.inference.elimination import Eliminator
+from symbayes.inference.enumeration import MOST_ROWS, Enumeration, enumerated
 from symbayes.inference.factors import Factor, connected, product_at
 from symbayes.inference.jeffreys import jeffreys
 from symbayes.inference.law import Law, impossible, law_from, naming, tabled_law, tightened
@@ -209,6 +211,21 @@ class Posterior(Memo):
 
         return self.remembered(("update", x), work)
 
+    @cached_property
+    def enumeration(self) -> Enumeration | None:
+        """One table for all the unknowns, where they are tied together and their combinations are few."""
+        xs = [variable.symbol for variable in self.unknowns]
+        if (
+            len(xs) < 2
+            or self.overrides
+            or not 0 < math.prod(len(self.eliminator.values_of(x)) for x in xs) <= MOST_ROWS
+        ):
+            return None
+        if any(map(self.update, xs)):
+            return None
+        priors, likelihoods = list(map(self.prior, self.unknowns)), [each.factor for each in self.likelihoods]
+        return enumerated(self.unknowns, list(self.eliminator.settings(xs)), priors, likelihoods, self.facts)
+
     def factors_for(self, symbols: Iterable[Expr]) -> tuple[list[Factor], list[Step]]:
         """The factors that a question about these symbols depends on, and the steps that some of them rest on.
 
@@ -233,7 +250,18 @@ class Posterior(Memo):
     def normaliser(self, factors: Sequence[Factor], numerical: bool = True) -> Result:
         """The total of the product of factors from factors_for: only the parts that hold data differ from 1."""
         raw = [factor for factor in factors if factor in self._joint_set]
+        if len(raw) == len(self.joint) and self._has_evidence:
+            return self._total(self.joint, self._evidence_name, numerical)
         return self._total(raw, Symbol("Z"), numerical) if raw else Result(ONE, ONE, ())
+
+    @property
+    def _has_evidence(self) -> bool:
+        proper = all(self.inference.density(variable).proper for variable in self.unknowns)
+        return bool(self.observations) and proper and all(each.complete for each in self.likelihoods)
+
+    @property
+    def _evidence_name(self) -> Expr:
+        return probability(*self.given, discrete=all(each.discrete for each in self.likelihoods))
 
     @cached_property
     def _joint_set(self) -> frozenset[Factor]:
@@ -241,8 +269,11 @@ class Posterior(Memo):
 
     def _total(self, factors: Sequence[Factor], name: Expr, numerical: bool = True) -> Result:
         def work() -> Result:
+            if len(factors) == len(self.joint) and self.enumeration:
+                return self.enumeration.evidence(name)
+            is_one_group = len(connected(factors, factors[0].symbols, self.facts.given)) == len(factors)
             try:
-                reduction = self.eliminator.reduce(factors, [], self.facts, numerical)
+                reduction = self.eliminator.reduce(factors, [], self.facts, numerical, name if is_one_group else None)
             except Diverges as argument:
                 raise NoAnswer(*argument.steps, remark("improper-posterior")) from None
             constants = [factor.at({}) for factor in reduction.factors]
@@ -252,7 +283,7 @@ class Posterior(Memo):
             named = times(*[factor.label({}) for factor in reduction.factors if factor.at({}) is not ONE])
             lines = (
                 [Line(named, "what-is-left"), *[Line(dot(*constants))] * (1 < len(constants) <= 6)]
-                if len(constants) <= 6
+                if len(constants) <= 6 and not is_one_group
                 else []
             )
             return worked_out(name, total, lines, self.facts, self.eliminator.steps_of(reduction.eliminations))
@@ -273,7 +304,7 @@ class Posterior(Memo):
             if x is not None and not others and self.update(x):
                 self.law(x)
             elif x is not None or factor.at({}) is ZERO:
-                self._total(group, Symbol("Z"))
+                self.normaliser(group)
 
     def evidence(self) -> Result:
         if improper := [v for v in self.unknowns if not self.inference.density(v).proper]:
@@ -288,8 +319,8 @@ class Posterior(Memo):
         ):
             update.evidence_first = "law" not in vars(update)
             return update.evidence
-        name = probability(*self.given, discrete=all(each.discrete for each in self.likelihoods))
-        return self._total(self.joint, name).preceded_by(*[remark("evidence-several")] * bool(self.unknowns))
+        one_at_a_time = len(self.unknowns) > 1 and not self.enumeration
+        return self._total(self.joint, self._evidence_name).preceded_by(*[remark("evidence-several")] * one_at_a_time)
 
     def law(self, x: Expr, numerical: bool = True) -> Law:
         """The marginal posterior of a scalar.
@@ -311,6 +342,8 @@ class Posterior(Memo):
                 if not update.likelihoods and not self.inference.density(update.variable).proper:
                     raise NoAnswer(remark("improper-prior", x=x))
                 return update.law
+            if self.enumeration and self.enumeration.covers([x]) and (variable := self.model.owner(x)):
+                return self.enumeration.law(variable, probability(x, given=self.given), self.eliminator.values_of(x))
             factors, steps = self.factors_for([x])
             return self.marginal(x, factors, steps, self.facts, numerical)
         except Diverges as argument:

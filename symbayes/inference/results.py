@@ -16,6 +16,7 @@ from symbayes.expressions.binders import Binder
 from symbayes.expressions.conditions import Mixture, Not, compare
 from symbayes.expressions.core import ZERO, holds, product, symbols_in, value
 from symbayes.expressions.held import Constant, Named, Plus, plus, times
+from symbayes.expressions.notation import Word
 from symbayes.model.records import Distribution, Model, Variable
 from symbayes.steps import Chain, Claim, Line, Step
 
@@ -70,6 +71,11 @@ def hypothesis(variable: Variable, v: Expr) -> Expr:
     if variable.is_event:
         return variable.symbol if v == 1 else Not(variable.symbol)
     return compare(variable.symbol, "=", v)
+
+
+def as_a_cell(variable: Variable | None, v: Expr) -> Expr:
+    """A value as it stands in a column of its variable."""
+    return Word("true" if v else "false") if variable and variable.is_event else v
 
 
 def gain(name: Expr, old: Expr, new: Expr, facts: Facts) -> Step:
