@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
 
 from flint import arb
 from sympy import Add, Expr, Integer, Mul, Tuple
@@ -11,16 +11,26 @@ from sympy import Add, Expr, Integer, Mul, Tuple
 from symbayes.algebra.derivative import derivative, log_derivative
 from symbayes.algebra.facts import Facts, Range, above_zero
 from symbayes.algebra.product import Product, product_of
-from symbayes.algebra.rational import TooLarge, all_coefficients, coefficients, is_zero, ring_of
+from symbayes.algebra.rational import (
+    TooLarge,
+    all_coefficients,
+    coefficients,
+    degree_in,
+    is_zero,
+    polynomial,
+    ring_of,
+    univariate,
+)
 from symbayes.algebra.signs import NEGATIVE, POSITIVE
-from symbayes.algebra.simplify import logarithm, simplify
+from symbayes.algebra.simplify import complexity, logarithm, simplify
 from symbayes.algebra.solve import roots
 from symbayes.calculus.pieces import Piece, split
+from symbayes.calculus.places import turns
 from symbayes.calculus.series import ratio_of
 from symbayes.errors import Unsolved
 from symbayes.expressions.assembly import MINUS_ONE, fraction, negative, sum_of
 from symbayes.expressions.binders import Binder, DerivativeOf, IntegralOf
-from symbayes.expressions.conditions import Less, compare
+from symbayes.expressions.conditions import Less, Mixture, compare
 from symbayes.expressions.core import (
     INFINITY,
     ONE,
@@ -40,6 +50,8 @@ from symbayes.numeric import balls, survey
 from symbayes.steps import Claim, NoAnswer, Step, Table
 
 _ROWS = 8
+_LONG_SLOPE, _SHORT_DEGREE = 45, 60
+_FAINT = 1e-4  # of the greatest height: lower peaks need not be listed
 
 
 @dataclass(frozen=True)
@@ -64,7 +76,9 @@ def maximise(objective: Expr, x: Expr, span: Range, facts: Facts, word: str = "d
     search = _Search(objective, x, span, facts, word)
     if span.integer:
         return search.among_integers(pieces)
-    return (search.on_one_piece(pieces[0]) if len(pieces) == 1 else None) or search.by_comparison(pieces)
+    may_have_two_peaks = holds(objective, Mixture) and pieces[0].is_in_numbers(x)
+    simple = len(pieces) == 1 and not may_have_two_peaks
+    return (search.on_one_piece(pieces[0]) if simple else None) or search.by_comparison(pieces)
 
 
 @dataclass
@@ -77,7 +91,7 @@ class _Search:
 
     def __post_init__(self) -> None:
         self.steps: list[Step] = []
-        self.unplaced = balls.ZERO  # the greatest height of a peak that was seen, and whose top could not be found
+        self.reached = balls.ZERO  # the greatest height that was seen, which the maximum must match
 
     def step(
         self, claim: Claim, reason: str, left: Expr | None, right: Expr | None, facts: Facts, **details: object
@@ -141,6 +155,8 @@ class _Search:
         concave = bool(zeros) and facts.signs(curvature) == NEGATIVE
         if not zeros or zeros[1:] or not (concave or self._falls_through(piece, slope, zeros[0], facts)):
             if numbers_only:
+                if complexity(slope) > _LONG_SLOPE:  # it would fill the page, and show nothing
+                    self.steps.pop()
                 return None
             raise Unsolved("the stationary points have no closed form in these symbols")
         [peak] = zeros
@@ -238,24 +254,10 @@ class _Search:
             and (zeros := roots(slope, self.x, facts, numerical=True)) is not None
         ):
             return [zero for zero in zeros if zero not in (piece.lo, piece.hi)]
-        with balls.precision():
-            stretch = survey.Stretch(balls.ball(piece.lo).mid(), balls.ball(piece.hi).mid())
-            f, fine = balls.function(piece.formula, self.x), 1 if holds(slope, IntegralOf, DerivativeOf) else 12
-            if survey.partly_undefined(f, stretch):
-                raise Unsolved("the function could not be evaluated in the search for its maximum")
-            marks = survey.Landscape(piece.formula, self.x, {}).landmarks(stretch.lo, stretch.hi, {})
-            tops = survey.peaks(lambda u: f(stretch.point(u)[0]), stretch, stretch.grid(marks, fine))
-            rate = balls.function(-slope, self.x)
-            zeros = [
-                survey.increasing_root(rate, stretch, top.at, top.width / 2, 40 if fine == 1 else 80) for top in tops
-            ]
-            lost = [top.height for top, zero in zip(tops, zeros, strict=True) if not zero.is_finite()]
-            if fine > 1:  # a shallow dip may split what looks like one peak
-                near = [stretch.point(top.at + k * top.width / 6)[0] for top in tops[:60] for k in range(-18, 19)]
-                zeros += survey.sign_changes(rate, stretch, near, fine=1)
-        self.unplaced = max([self.unplaced, *lost])
-        found = sorted(filter(arb.is_finite, zeros), key=arb.mid)
-        return [Approximate.from_ball(b) for a, b in pairwise([None, *found]) if a is None or not a.overlaps(b)]
+        found = turns(piece.formula, self.x, piece.lo, piece.hi, _FAINT)
+        if not self.span.integer:
+            self.reached = max(self.reached, found.reached)
+        return found.peaks
 
     def _numbers_only(self, pieces: list[Piece]) -> list[Piece]:
         """The pieces without the symbolic or numerical constant that they may share."""
@@ -269,7 +271,7 @@ class _Search:
     def by_comparison(self, pieces: list[Piece]) -> Maximum:
         candidates, level = [], []
         for piece in self._numbers_only(pieces):
-            slope = self._slope(piece)[1]
+            slope = _slope_of_a_polynomial(piece.formula, self.x) or self._slope(piece)[1]
             for zero in self._stationary(piece, slope):
                 candidates.append(Candidate(zero, "stationary-point", self._height(piece.formula, zero), piece.formula))
             for end, inward in ((piece.lo, 1), (piece.hi, -1)):
@@ -296,7 +298,7 @@ class _Search:
             by_point[candidate.at] = candidate
         ranked = sorted(by_point.values(), key=lambda candidate: candidate.height.mid(), reverse=True)
         winners = [candidate for candidate in ranked if _ties(candidate.height, ranked[0].height)]
-        if not ranked[0].height > 0 or self.unplaced > ranked[0].height * (1 + 1e-9):
+        if not ranked[0].height > 0 or self.reached > ranked[0].height * (1 + 1e-9):
             raise Unsolved("the function could not be evaluated near its maximum")
         if endless := [winner for winner in winners if is_infinite(winner.at)]:
             raise self.unbounded("runs-off", endless[0].at)
@@ -304,8 +306,8 @@ class _Search:
         with balls.precision():
             heights = [Approximate.from_ball(c.height / ranked[0].height) if c.height > 0 else ZERO for c in shown]
         rows = tuple((c.at, c.kind, ONE if c in winners else h) for c, h in zip(shown, heights, strict=True))
-        if len(rows) == 1 and rows[0][1] == "stationary-point":
-            return self.found(shown[0].at, "only-peak", peak=shown[0].at)
+        if len(rows) == 1 and rows[0][1] in ("stationary-point", "kink"):
+            return self.found(shown[0].at, "only-kink" if rows[0][1] == "kink" else "only-peak", peak=shown[0].at)
         table = Table((self.x, "candidate", "relative-height"), rows)
         self.steps.append(Step(Claim.REMARK, reason, details={"table": table, "x": self.x, "what": self.word}))
         points = sorted((winner.at for winner in winners), key=lambda point: balls.enclose(point, 5).mid())
@@ -334,6 +336,8 @@ class _Search:
                 return self.found(first.lo, "ratio-below-one", end=first.lo)
             if symbols_in(shown) - {x}:
                 return self._by_ratio(first, shown, facts)
+            with suppress(Unsolved):
+                return self._by_ratio(first, shown, facts)
         candidates = []
         for piece in self._numbers_only(pieces):
             slope = self._slope(piece)[1]
@@ -361,14 +365,24 @@ class _Search:
             raise Unsolved("the place of the maximum has no closed form in these symbols")
         crossing = simplify(-found[0] / found[1], facts)
         inside = self._assumable([facts.decide(Less(piece.lo - 1, crossing)), facts.decide(Less(crossing, piece.hi))])
-        conditions = (*inside, compare(Ceiling(crossing), "!=", crossing))
+        if not symbols_in(crossing) and balls.sign_of(Ceiling.of(crossing) - crossing) != 1:
+            raise Unsolved("two neighbouring values are tied")
+        conditions = (*inside, *[compare(Ceiling(crossing), "!=", crossing)] * bool(symbols_in(crossing)))
         return self.found(
-            Ceiling(crossing),
+            Ceiling.of(crossing),
             "ratio-crosses-one",
             self.facts.assuming(*inside),
             crossing=crossing,
             conditions=conditions,
         )
+
+
+def _slope_of_a_polynomial(formula: Expr, x: Expr) -> Expr | None:
+    """The derivative of a mixture of short polynomials, whose roots can then be isolated exactly."""
+    if not isinstance(formula, Mixture) or not 0 < (degree_in(total := sum_of(*formula.args), x) or 0) <= _SHORT_DEGREE:
+        return None
+    found = univariate(total, x)
+    return polynomial(found[0].derivative(), x) if found else None
 
 
 def _ties(a: arb, b: arb) -> bool:

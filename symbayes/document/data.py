@@ -34,6 +34,12 @@ class Exporter:
             else {"text": self.writer.printer.box(expr).text, "latex": tidy(self.latex.box(expr).text)}
         )
 
+    def answer(self, final: Step) -> dict[str, str] | None:
+        """A number whose exact form is too long to print whole is given as its decimal."""
+        written = self.formula(final.details.get("written", final.right))
+        is_cut = written and self.writer.printer.style.sign("cdots").text in written["text"]
+        return self.formula(decimal) if is_cut and (decimal := decimal_of(final.right)) is not None else written
+
     def words(self, step: Step) -> str:
         sentences = [self.narrator.say(table, step) for table in ("before", "after")]
         return " ".join(self.writer.runs(runs) for runs in sentences if runs) or self.writer.runs(
@@ -61,7 +67,7 @@ class Exporter:
     def outcome(self, outcome: Outcome, detail: str) -> dict[str, Any]:
         final = next((step for step in outcome.steps if step.final), None)
         found: dict[str, Any] = {"question": outcome.question.text, "status": outcome.status}
-        found["answer"] = final and self.formula(final.details.get("written", final.right))
+        found["answer"] = final and self.answer(final)
         found["value"] = final and _decimals(final.right) if outcome.question.kind != "posterior" else None
         found["conditions"] = [self.formula(Stated(condition)) for condition in outcome.conditions]
         found["reason"] = None if final else self.reason(outcome)

@@ -15,7 +15,7 @@ from symbayes.expressions.binders import Binder, IntegralOf, SumOf
 from symbayes.expressions.conditions import Comparison, Not, compare
 from symbayes.expressions.core import Leaf, digits_of, holds, parts_of_kind, symbols_in
 from symbayes.expressions.functions import Function
-from symbayes.expressions.held import Approximate, Named
+from symbayes.expressions.held import Approximate, Dot, Named
 from symbayes.expressions.notation import Joined, Listing, Notation
 from symbayes.steps import Claim, Step, Table
 
@@ -197,7 +197,11 @@ def _wants_a_decimal(result: Expr, details: Mapping[str, object]) -> bool:
 
 
 def _is_number(cell: object) -> bool:
-    return isinstance(cell, Expr) and not symbols_in(cell) and not isinstance(cell, Leaf | Notation | Comparison | Not)
+    return (
+        isinstance(cell, Expr)
+        and not symbols_in(cell)
+        and not isinstance(cell, Leaf | Notation | Comparison | Not | Dot)
+    )
 
 
 def statements(items: Iterable[Expr]) -> list[Block]:

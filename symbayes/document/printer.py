@@ -277,7 +277,11 @@ class Printer:
                 if (box.text[0] == "(" and "text" not in before.text) or (bare_number and box.width < 0.7)
                 else "thin"
             )
-        return "tight" if bare_number and (box.text[0] in "(√" or box.text[0] in GREEK.values()) else "thin"
+        return (
+            "tight"
+            if bare_number and (box.text[0] in "(√" or (box.text[0].islower() and box.text[0] in GREEK.values()))
+            else "thin"
+        )
 
     def chained(self, pieces: Sequence[tuple[str, Box]], level: int) -> Box:
         boxes = [each for sign, box in pieces[1:] for each in (self.style.sign(sign), box)]

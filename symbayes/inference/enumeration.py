@@ -12,7 +12,7 @@ from symbayes.algebra.simplify import simplify
 from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.core import ONE, ZERO, is_undefined, product, quotient
 from symbayes.expressions.held import Over, dot, plus
-from symbayes.expressions.notation import Listing, probability
+from symbayes.expressions.notation import probability
 from symbayes.inference.factors import Factor, product_at
 from symbayes.inference.law import Law, impossible, tabled_law
 from symbayes.inference.results import Result, as_a_cell, hypothesis, worked_out
@@ -72,7 +72,7 @@ def enumerated(
         weight = simplify(product_at([*priors, *likelihoods], setting), facts)
         shown = [dot(*[simplify(factor.at(setting), facts) for factor in group]) for group in (priors, likelihoods)]
         checks += Chain(dot(*[factor.at(setting) for factor in (*priors, *likelihoods)]), facts).equals(weight).steps
-        cells.append((*[as_a_cell(v, setting[v.symbol]) for v in variables], *map(Listing, shown), weight))
+        cells.append((*[as_a_cell(v, setting[v.symbol]) for v in variables], *shown, weight))
         rows += [(setting, weight)] * (weight is not ZERO)
     if (total := simplify(sum_of(*[weight for _, weight in rows]), facts)) is ZERO:
         raise impossible()

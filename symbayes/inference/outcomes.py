@@ -28,7 +28,7 @@ from symbayes.inference.results import Result
 from symbayes.inference.update import abridged_rows
 from symbayes.model.build import read_model
 from symbayes.model.records import Model
-from symbayes.numeric import balls
+from symbayes.numeric import balls, estimates
 from symbayes.steps import Claim, Curve, NoAnswer, Plot, Step, Table, conditions_in, remark, symbols_of
 
 Status = Literal["exact", "numeric", "none", "unsolved"]
@@ -119,10 +119,11 @@ def outcome_of(asked: Asking, seconds: float = limits.SECONDS) -> Outcome:
     question, subjects = asked.question, asked.shown_arguments()
     reached: tuple[Step, ...] = ()
     try:
-        with limits.time_limit(seconds):
+        with limits.time_limit(seconds), estimates.recorded() as record:
             result = questions.answer(asked)
             reached = result.steps
             status, result, conclusion = _concluded(result, asked.posterior.facts)
+            conclusion += [remark("estimated")] * record.estimated
     except NoAnswer as argument:
         return Outcome(question, subjects, "none", _once(argument.steps))
     except Unsolved as error:
