@@ -134,6 +134,8 @@ def tidied(shown: Expr) -> Expr:
         return over(*args)
     if isinstance(shown, Power) and args[0] is ONE:
         return ONE
+    if isinstance(shown, Minus) and isinstance(args[0], Minus):
+        return args[0].args[0]
     if isinstance(shown, Minus) and args[0].is_Rational and args[0].p <= 0:
         return negative(args[0])
     return plus(*args) if isinstance(shown, Plus) else shown.func(*args)

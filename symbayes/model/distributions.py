@@ -12,7 +12,7 @@ from symbayes.errors import ProblemError, suggestion
 from symbayes.expressions.binders import IntegralOf
 from symbayes.expressions.conditions import Both, Delta, Max, Min, Not, compare
 from symbayes.expressions.core import INFINITY, ONE, ZERO, Label, is_infinite, symbols_in, value
-from symbayes.expressions.held import Plus, Times, minus, over, tidied, times
+from symbayes.expressions.held import Minus, Plus, Times, minus, over, tidied, times
 from symbayes.expressions.notation import Word, abridged, applied, enclosed, joined
 from symbayes.model.families import FAMILIES, Family, Form, formula
 from symbayes.model.records import Distribution, Requirement, Shape
@@ -142,7 +142,9 @@ def named(name: str, x: Expr, arguments: Mapping[str, Expr], form: Form | None =
     return Distribution(
         applied(name, *typed),
         tidied(density)
-        if any(each is ONE or (each.is_Rational and each.p < 0) for each in arguments.values())
+        if any(
+            each is ONE or isinstance(each, Minus) or (each.is_Rational and each.p < 0) for each in arguments.values()
+        )
         else density,
         formula(family.lo, own),
         formula(family.hi, own),
