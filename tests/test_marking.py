@@ -18,7 +18,12 @@ from random_quantities import any_quantity, independent_pair
 
 import symbayes
 from symbayes import marking
+from symbayes.marking import phrases
+from symbayes.marking.family_phrases import with_families_as_calls
 from symbayes.marking.mistakes import MISTAKES
+from symbayes.marking.read_tables import as_rows
+from symbayes.marking.slips import Case
+from symbayes.marking.spelling import plain
 
 ROOT = Path(__file__).parents[1]
 COIN = "theta ~ Beta(1, 3); k ~ Binomial(10, theta); observe k = 7"
@@ -49,6 +54,15 @@ def test_invented_answers_get_their_labels(model, question):
         if mark.verdict != row.verdict or (row.mistake and row.mistake not in mark.mistakes):
             faults.append((row.answer, row.mistake or row.verdict, mark))
     assert not faults
+
+
+def test_no_pattern_is_missed_for_want_of_its_cue(monkeypatch):
+    rewritings = [phrases._PHRASES, with_families_as_calls, as_rows]
+    answers = [row.answer for rows in BY_QUESTION.values() for row in rows if "\\" not in row.answer]
+    with_cues = [[rewrite(plain(answer)) for answer in answers] for rewrite in rewritings[1:]]
+    for rewrite in rewritings:
+        monkeypatch.setattr(rewrite, "rules", [([""], *rest) for _, *rest in rewrite.rules])
+    assert [[rewrite(plain(answer)) for answer in answers] for rewrite in rewritings[1:]] == with_cues
 
 
 def test_every_mistake_has_an_example_and_a_line_in_the_docs():
@@ -199,6 +213,26 @@ def test_mistaken_answers_have_their_values_and_are_diagnosed_when_typed():
     for question in ("evidence", "posterior", "map", "interval(theta, 0.9)"):
         for each in marking.mistaken_answers(solved, question):
             assert each.name in marking.check(solved, question, each.text).mistakes
+
+
+@pytest.mark.usefixtures("unhurried")
+@pytest.mark.parametrize("question", ["posterior", "eap", "variance", "P(t > b)"])
+def test_a_slip_in_a_symbol_gives_what_solving_again_gives(question, monkeypatch):
+    model = "given a, b, n, s; t ~ Gamma(a, rate=b); y ~ Poisson(t); observe y: n = n, sum = s"
+    quick = symbayes.solve(model, ask=[])
+    quick.check(question, "1")
+    monkeypatch.setattr(Case, "_free_parameters", frozenset())
+    again = [
+        each for each in marking.mistaken_answers(solution_of(model).solved, question) if each.name == "rate-scale"
+    ]
+    assert again and all("rate-scale" in quick.check(question, each.text).mistakes for each in again)
+
+
+def test_a_slip_is_not_ruled_out_by_the_rounding_of_its_parameters():
+    """With the sample as one observation, the posterior is N(1600/29, var = 400/29), or N(55.17, 3.714)."""
+    heights = solution_of("mu ~ Normal(50, sd=10); y ~ Normal(mu, sd=4); observe y = [54, 57, 55, 58]")
+    for answer in ("N(55, 3.7)", "N(55.1, var=13)", "N(55.2, var=14)", "N(1600/29, var=400/29)"):
+        assert "sample-size-ignored" in heights.check("posterior", answer).mistakes
 
 
 def test_a_mistake_is_found_in_a_model_that_has_no_named_posterior():

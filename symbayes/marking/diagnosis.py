@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from symbayes.errors import OutOfTime
+from symbayes.inference.posterior import Posterior
 from symbayes.marking.forms import Absence, Density, Form, Standard, Unevaluated
 from symbayes.marking.judge import Judge
 from symbayes.marking.mistakes import MISTAKES, Leniency, Mistake
 from symbayes.marking.slips import Case, attempt
 
-Slip = Form | Leniency | type[Unevaluated]
+Slip = Form | Posterior | Leniency | type[Unevaluated]
 
 
 @dataclass(eq=False)
@@ -29,15 +30,17 @@ class Diagnosis:
         if mistake.name not in self._slips:
             found: list[Slip] = []
             try:
-                for slip in mistake.slips(self.case):
-                    if slip is not None and (isinstance(slip, dict | type) or self._is_wrong(slip)):
-                        found.append(slip)
+                found.extend(filter(None, mistake.slips(self.case)))
             except OutOfTime:
                 raise
             except Exception:  # as in `attempt`: what the slip has given so far still stands
                 pass
             self._slips[mistake.name] = found
         return self._slips[mistake.name]
+
+    def _wrong_answer(self, slip: Form | Posterior) -> Form | None:
+        form = self.case.answer(slip) if isinstance(slip, Posterior) else slip
+        return form if form and self._is_wrong(form) else None
 
     def _is_wrong(self, slip: Form) -> bool:
         """A slip that happens to give the right answer is never reported."""
@@ -51,19 +54,21 @@ class Diagnosis:
 
     def wrong_answers(self) -> Iterator[tuple[Mistake, Form]]:
         for mistake in self._mistakes():
-            yield from ((mistake, slip) for slip in self._slips_of(mistake) if not isinstance(slip, dict | type))
+            forms = (self._wrong_answer(s) for s in self._slips_of(mistake) if not isinstance(s, dict | type))
+            yield from ((mistake, form) for form in forms if form)
 
     def of(self, wrong: Sequence[Form], every_mistake: bool = True) -> list[Mistake]:
         """The mistakes that give any of these readings, as far as there is time to look; or only the likeliest."""
         usual, found = Judge(self.judge.trials, Standard()), set[Mistake]()
         # Those that need no solving are looked for first, in case the time runs out.
         order = sorted(self._mistakes(), key=lambda each: every_mistake and each.needs_solving)
-        one_will_do = not every_mistake or all(isinstance(form, Unevaluated) for form in wrong)
+        if all(isinstance(form, Absence | Unevaluated) for form in wrong):  # no slip in the solving gives these
+            order = [each for each in order if not each.needs_solving]
         with suppress(OutOfTime):
             for mistake in order:
                 if self._gives(mistake, wrong, usual):
                     found.add(mistake)
-                if found and one_will_do:
+                if found and not every_mistake:
                     break
             if not found and any(isinstance(form, Density) and not form.components for form in wrong):
                 found = self._with_no_constant(wrong, usual.relaxed(any_constant=True))
@@ -75,14 +80,27 @@ class Diagnosis:
         return found and found | {mistake for mistake in MISTAKES if mistake.name == "unnormalised"}
 
     def _gives(self, mistake: Mistake, wrong: Sequence[Form], judge: Judge, exactly: bool = False) -> bool:
-        key = self.case.key
-        for slip, form in ((slip, form) for slip in self._slips_of(mistake) for form in wrong):
+        for slip in self._slips_of(mistake):
             if isinstance(slip, type):
-                gives: bool | None = isinstance(form, slip)
+                gives: bool | None = any(isinstance(form, slip) for form in wrong)
             elif isinstance(slip, dict):
-                gives = key is not None and not exactly and attempt(partial(judge.relaxed(**slip).agrees, form, key))
+                gives = not exactly and _agrees(judge.relaxed(**slip), wrong, self.case.key)
             else:
-                gives = attempt(partial(judge.agrees, form, slip))
+                given = self._answer(slip, wrong) if isinstance(slip, Posterior) else slip
+                gives = given is not None and _agrees(judge, wrong, given) and self._is_wrong(given)
             if gives:
                 return True
         return False
+
+    def _answer(self, posterior: Posterior, wrong: Sequence[Form]) -> Form | None:
+        """None, without solving, if the prior times the likelihood already has another shape than each reading."""
+        key = self.case.key
+        if isinstance(key, Density) and (kernel := self.case.kernel(posterior)) is not None:
+            is_apart = attempt(lambda: all(self.judge.is_unlike(form, kernel, key) for form in wrong))
+            if is_apart:
+                return None
+        return self.case.answer(posterior)
+
+
+def _agrees(judge: Judge, wrong: Sequence[Form], given: Form | None) -> bool:
+    return given is not None and any(attempt(partial(judge.agrees, form, given)) for form in wrong)

@@ -8,18 +8,16 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
-import sympy
 from sympy import Expr, Symbol
 
 from symbayes.algebra.facts import ABOVE_ZERO, UNIT, Facts, Range
+from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import roots
 from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.conditions import Cases, Comparison, Delta, compare
 from symbayes.expressions.core import ONE, ZERO, by_name, is_infinite, parts, symbols_in, value
-from symbayes.expressions.functions import from_sympy
-from symbayes.expressions.held import Plus, Power, minus, plus, times
+from symbayes.expressions.held import Plus, Power, minus, plus, root, times
 from symbayes.expressions.notation import Applied, Joined, Listing, Word, applied, enclosed
-from symbayes.expressions.plain import plain
 from symbayes.inference import outcomes
 from symbayes.inference.law import naming
 from symbayes.marking.errors import Unreadable
@@ -366,38 +364,32 @@ def _conversion(family: str, signature: str, key_family: str, key_signature: str
     if family not in FAMILIES or key_family not in FAMILIES:
         return None
     form, key_form = _form_signed(family, signature), _form_signed(key_family, key_signature)
-    unknown = {name: Symbol(name) for name in form.names}
+    unknown = {name: root(Symbol(name)) if name == "sd" else Symbol(name) for name in form.names}  # keeps it rational
+    wanted = [Symbol(name) for name in form.names]
     theirs = _own_parameters(key_family, key_form, {name: Symbol(f"key {name}") for name in key_form.names})
     ours = (
         _own_parameters(family, form, unknown) if family == key_family else _recognised(family, signature, key_family)
     )
     equations = [ours[name] - theirs[name] for name in ours if symbols_in(ours[name])]
     symbols = frozenset().union(*map(symbols_in, equations))
-    if not set(unknown.values()) <= symbols:
+    if not set(wanted) <= symbols:
         return None
-    solved = _one_by_one(equations, set(unknown.values()), Facts(dict.fromkeys(by_name(symbols), ABOVE_ZERO)))
-    if len(solved) < len(unknown):
-        solved = _all_at_once(equations, list(unknown.values()))
-    return {name: solved[symbol] for name, symbol in unknown.items()} if len(solved) == len(unknown) else None
+    solved = _eliminated(equations, wanted, Facts(dict.fromkeys(by_name(symbols), ABOVE_ZERO)))
+    return solved and {name: each.xreplace(solved) for name, each in unknown.items()}
 
 
-def _one_by_one(equations: Sequence[Expr], wanted: set[Expr], facts: Facts) -> dict[Expr, Expr]:
-    solved: dict[Expr, Expr] = {}
-    for equation in [*equations, *equations]:
-        equation = value(equation, solved)
-        [x, *others] = symbols_in(equation) & wanted or [None]
-        if x is not None and not others and len(found := roots(equation, x, facts) or []) == 1:
-            solved[x] = found[0]
-    return solved
-
-
-def _all_at_once(equations: Sequence[Expr], wanted: Sequence[Expr]) -> dict[Expr, Expr]:
-    """For a mean and a variance, each of which is in both equations. SymPy is slower, so it comes second."""
-    positive = {symbol: sympy.Dummy(positive=True) for equation in equations for symbol in symbols_in(equation)}
-    system = [plain(equation).xreplace(positive) for equation in equations]
-    solutions = sympy.solve(system, [positive[symbol] for symbol in wanted], dict=True)
-    back = {dummy: symbol for symbol, dummy in positive.items()}
-    return {back[x]: from_sympy(root.xreplace(back)) for x, root in solutions[0].items()} if len(solutions) == 1 else {}
+def _eliminated(equations: Sequence[Expr], wanted: Sequence[Expr], facts: Facts) -> dict[Expr, Expr] | None:
+    """The one positive solution, with an unknown at a time put into the other equations."""
+    if not wanted:
+        return {}
+    choices = sorted(itertools.product(equations, wanted[::-1]), key=lambda pair: len(symbols_in(pair[0]) & {*wanted}))
+    for equation, x in choices:
+        found = [each for each in roots(equation, x, facts) or [] if each is not ZERO]
+        others = [simplify(value(each, {x: one}), facts) for one in found[:1] for each in equations if each != equation]
+        rest = _eliminated(others, [each for each in wanted if each != x], facts) if len(found) == 1 else None
+        if rest is not None:
+            return rest | {x: value(found[0], rest)}
+    return None
 
 
 def _own_parameters(family: str, form: Form, arguments: Mapping[str, Expr]) -> dict[str, Expr]:

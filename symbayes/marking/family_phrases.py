@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 
+from symbayes.marking.rewriting import Rewriting
 from symbayes.marking.vocabulary import FAMILY_IN_WORDS
 
 _CALL = rf"\b(?:{FAMILY_IN_WORDS}|N) ?\([^()]*\)"
@@ -20,20 +20,20 @@ def _as_call(match: re.Match[str]) -> str:
     return match[1] + (arguments if is_bracketed else f"({arguments})")
 
 
-# Each with a piece of lower-case text that it needs, which is quicker to look for.
-_REWRITINGS: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
+# `a normal with mean 3 and variance 2` becomes normal(mean 3, variance 2).
+with_families_as_calls = Rewriting(
+    re.IGNORECASE,
     ("-1", r"(?:Γ|\bgamma) ?\^[({]?-1[)}]?(?= ?\()", "InverseGamma"),
     ("~", r"^1/([^~|]+?)( ?\|[^~]*)? ?~ ?(?:Γ|gamma|ga) ?\(([^=]*?)(?:rate ?= ?)?([^=,]*)\)", r"\1 ~ IG(\3\4)"),
     ("trunc", rf"\btrunc(?:ated)?[- ]?({FAMILY_IN_WORDS}) ?\((.*),([^,]*),([^,]*)\)$", r"\1(\2) on [\3,\4]"),
     ("pareto", r"\bpareto(?:,? type|-)? ?(?:ii|2)\b", "Lomax"),
     ("inv", r"\b(?:scaled[- ])?inv(?:erse)?[- ]chi[- ]?squared?\b", "ScaledInvChiSquared"),
-    (" ", r"\b(inverse|negative|beta|log)[- ](gamma|binomial|normal)\b", r"\1\2"),
-    ("-", r"\b(inverse|negative|beta|log)-(gamma|binomial|normal)\b", r"\1\2"),
-    ("t", r"\bstudent(?: is)?[- ]t\b|\bt(?=[- ]distribution)", "StudentT"),
+    ("inverse‖negative‖beta-‖beta b‖log", r"\b(inverse|negative|beta|log)[- ](gamma|binomial|normal)\b", r"\1\2"),
+    ("student‖distribution", r"\bstudent(?: is)?[- ]t\b|\bt(?=[- ]distribution)", "StudentT"),
     ("t_", rf"(-?{_NUMBER}) ?\+ ?({_NUMBER}|sqrt\([^()]*\)|√{_NUMBER}) ?\*? ?{_T}", r"StudentT(\3, \1, scale = \2)"),
     ("t_", rf"^\((\w+) ?- ?({_NUMBER})\) ?/ ?([^~|]+)(?:\|[^~]*)?~ ?{_T}", r"\1 ~ StudentT(\4, \2, scale = \3)"),
     ("t_", rf"(?:^|(?<=~))\s*{_T}$", r"StudentT(\1, 0, 1)"),
-    (")", rf"({_CALL}),? (?:\+|shifted (?:up |right )?by) (\w+)$", r"\2 + \1"),
+    (") +‖), +‖shifted", rf"({_CALL}),? (?:\+|shifted (?:up |right )?by) (\w+)$", r"\2 + \1"),
     ("~", r"^\(?(\w+) ?- ?(\w+)\)?( ?\|[^~]*)? ?~", r"\1 ~ \2 +"),  # n - 4 ~ Poisson(7)
     ("weight", rf"({_CALL}) and (?:an? )?({_CALL}),? with weights ({_NUMBER}) and ({_NUMBER})", r"\3 \1 + \4 \2"),
     ("with", rf"({_CALL}) with (?:probability|weight) ({_NUMBER})(?:,? and |[,;] )(?={_CALL})", r"\2 \1 + "),
@@ -46,12 +46,4 @@ _REWRITINGS: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         r"(?:(?:the )?(?:updated |new |shape (?=parameters))?(?:parameters?|params):? )?(.*[\d+].*?)\.?$",
         _as_call,
     ),
-]
-
-
-def with_families_as_calls(text: str) -> str:
-    """`a normal with mean 3 and variance 2` as normal(mean 3, variance 2)."""
-    for needed, pattern, replacement in _REWRITINGS:
-        if needed in text.lower():
-            text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
-    return text
+)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from lark import Token
 from sympy import Expr, Integer, Symbol
@@ -65,6 +66,12 @@ def has_binder(items: Items) -> bool:
     return any(calls) or any(has_binder(item.inside) for item in items if item.inside)
 
 
+@lru_cache(maxsize=256)
+def _parsed(tokens: tuple[tuple[str, str], ...]) -> Tree:
+    """A member is read more than once, to tell what kind of thing it is."""
+    return parse([Token(*token) for token in tokens])
+
+
 @dataclass
 class Translator(Scope):
     """A name that the problem does not have becomes a symbol of its own, for the caller to accept or refuse."""
@@ -86,11 +93,11 @@ class Translator(Scope):
         return expr
 
     def knowing(self, meanings: Mapping[str, Expr]) -> Translator:
-        return replace(self, meanings={**self.meanings, **meanings})
+        return replace(self, meanings={**self.meanings, **meanings}) if meanings else self
 
     def tree_of(self, items: Items) -> Tree:
         try:
-            return parse(list(self._tokens(items)))
+            return _parsed(tuple(self._tokens(items)))
         except ProblemError as error:
             raise (too_costly if "limit" in error.cause else Unreadable)(error.cause) from None
 
@@ -220,25 +227,25 @@ class Translator(Scope):
 
     # From items to the grammar's tokens.
 
-    def _tokens(self, items: Items) -> Iterator[Token]:
+    def _tokens(self, items: Items) -> Iterator[tuple[str, str]]:
         items = self._rewritten(items)
         for position, item in enumerate(items):
             after = at(items, position + 1)
             text = _SPELLINGS.get(item.text, item.text)
             if item.kind == "group":
-                yield from (Token("_LPAR", "("), *self._tokens(item.inside), Token("_RPAR", ")"))
+                yield from (("_LPAR", "("), *self._tokens(item.inside), ("_RPAR", ")"))
             elif item.kind == "number":
-                yield Token("NUMBER", _without_percent(text))
+                yield ("NUMBER", _without_percent(text))
                 if after.kind == "number" and has(items[max(0, position - 2) : position], "^", "/"):  # e^-3 3^4
-                    yield from [Token(*MARKS["*"])] * has(items[position + 2 : position + 3], "^", "!")
+                    yield from [MARKS["*"]] * has(items[position + 2 : position + 3], "^", "!")
             elif text in _KEYWORDS:
-                yield Token(f"_{text.upper()}", text)
+                yield (f"_{text.upper()}", text)
             elif item.kind != "sign":
-                yield Token("FUNCTION" if after.kind == "group" and self._is_called(text, after) else "NAME", text)
+                yield ("FUNCTION" if after.kind == "group" and self._is_called(text, after) else "NAME", text)
             elif text == "...":
                 raise UnknownName("Some terms are left out here.")
             elif text in MARKS:
-                yield Token(*MARKS[text])
+                yield MARKS[text]
             elif text != "\n":
                 raise Unreadable(f"The sign {text} was not expected here.")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from itertools import islice, permutations
 
 from sympy import Expr
@@ -14,7 +15,7 @@ from symbayes.expressions.functions import Exp
 from symbayes.expressions.held import Decimal, Minus, Over, Plus, Power, minus
 from symbayes.marking import families, numbers
 from symbayes.marking.forms import Absence, Component, Density, Form, Numbers, Quantity, Standard, Table
-from symbayes.marking.numbers import Point, ball_of
+from symbayes.marking.numbers import NOWHERE, Point, ball_of
 from symbayes.marking.trials import Trials, is_kinked
 
 _MOST_ROWS = 300
@@ -50,19 +51,21 @@ class Judge:
     # Numbers, and formulas in the problem's symbols.
 
     def quantities(self, typed: Quantity, key: Expr) -> bool:
+        key = Over(ONE, key) if typed.reciprocal else key
+        if not (symbols_in(typed.expr) or symbols_in(key)):
+            return bool(self._at(typed, key, NOWHERE))
         if symbols_in(typed.expr) - self.trials.symbols - symbols_in(key):
             return False
-        key = Over(ONE, key) if typed.reciprocal else key
         points = self.trials.points_with_variables(typed.expr, key)
-        return _everywhere(lambda point: self._at(typed, key, point), points)
+        return _everywhere(partial(self._at, typed, key), points, is_kinked(typed.expr))
 
-    def _at(self, typed: Quantity, key: Expr, point: Point) -> bool | None:
+    def _at(self, typed: Quantity, key: Expr, point: Point, thoroughly: bool = True) -> bool | None:
         if symbols_in(typed.expr):
             numbers.check_sizes(typed.expr, self.trials.vocabulary.most_digits, point)
         if typed.decimal and numbers.significant_digits(typed.decimal) >= self.standard.digits:
             agrees: bool | None = numbers.rounds_to(key, typed.decimal, point)
         else:
-            agrees = numbers.equal(typed.expr, key, point)
+            agrees = numbers.equal(typed.expr, key, point, thoroughly)
         if agrees is not False or not self.standard.rounded or isinstance(key, Label) or is_infinite(key):
             return agrees
         if not typed.decimal and numbers.could_be(typed.expr, key, point, 2):
@@ -118,6 +121,15 @@ class Judge:
 
     # Densities.
 
+    def is_unlike(self, typed: Form, kernel: Expr, like: Density) -> bool:
+        """Whether the answer is surely no multiple of the kernel, however its parameters were rounded."""
+        if not isinstance(typed, Density):
+            return False
+        places = self.trials.inside(like, self.trials.points(kernel)[0])[:2]
+        formula = _with_rounding(typed)
+        is_positive = all(ball_of(each, place) > 0 for each in (formula, kernel) for place in places)
+        return len(places) == 2 and is_positive and numbers.out_of_proportion(formula, kernel, places)
+
     def _densities(self, typed: Density, key: Density) -> bool:
         if typed.xs != key.xs:
             return False
@@ -168,7 +180,7 @@ class Judge:
         if holds(formula, Delta) or holds(key.formula, Delta):
             formula, key = _smoothed(formula), replace(key, formula=_smoothed(key.formula))
         points = self.trials.points(*[e for e in (formula, key.formula) if symbols_in(e) - set(key.xs)])
-        return _everywhere(lambda point: self._formulas_at(formula, typed, key, point), points[:_SYMBOLIC_POINTS])
+        return _everywhere(lambda point, _: self._formulas_at(formula, typed, key, point), points[:_SYMBOLIC_POINTS])
 
     def _formulas_at(self, formula: Expr, typed: Density, key: Density, point: Point) -> bool | None:
         is_truncated_family = bool(typed.components) and typed.support is not None
@@ -191,27 +203,40 @@ class Judge:
         """Whether the formula is the key at each place, or one positive multiple of it."""
         for place in places:
             numbers.check_sizes(formula, self.trials.vocabulary.most_digits, place)
+        if places[1:] and not self.standard.rounded and numbers.out_of_proportion(formula, key, places):
+            return False
         if scaled:
             anchor = next((place for place in places if ball_of(key, place) > 0), None)
-            if anchor is None or not ball_of(formula, anchor, 512) > 0:
+            if anchor is None or not (ball_of(formula, anchor) > 0 or ball_of(formula, anchor, 512) > 0):
                 return False
             xs = {x: v for x, v in anchor.values.items() if x not in self.trials.symbols}
             formula, key = Over(formula, numbers.at(formula, xs)), Over(key, numbers.at(key, xs))
             places = [place for place in places if place is not anchor] or places
         if self.standard.rounded:
             return bool(places) and all(numbers.could_be(formula, key, place, 3, not in_the_tails) for place in places)
-        return _everywhere(lambda place: numbers.equal(formula, key, place), places)
+        return _everywhere(partial(numbers.equal, formula, key), places, is_kinked(formula))
 
 
-def _everywhere(test: Callable[[Point], bool | None], points: Sequence[Point]) -> bool:
-    """Whether a test holds wherever it is defined, and is defined at most of the points."""
+def _everywhere(test: Callable[[Point, bool], bool | None], points: Sequence[Point], kinked: bool = False) -> bool:
+    """Whether a test holds wherever it is defined, and is defined at most of the points.
+
+    It is told to be thorough until it has once passed, or always if the formula is in pieces.
+    """
     passed = 0
     for point in points:
-        outcome = test(point)
+        outcome = test(point, kinked or not passed)
         if outcome is False:
             return False
         passed += outcome is True
     return 2 * passed > len(points)
+
+
+@lru_cache(maxsize=16)
+def _with_rounding(density: Density) -> Expr:
+    """The formula, with each parameter that is a decimal as the ball of the numbers that it may stand for."""
+    entries = [e for each in density.components for typed in (*each.arguments.values(), [each.weight]) for e in typed]
+    rounded = [e for e in entries if e.decimal and numbers.significant_digits(e.decimal) > 1]
+    return density.formula.xreplace({e.expr: numbers.around(e.decimal) for e in rounded if e.decimal})
 
 
 def _vanishes(formula: Expr, place: Point) -> bool:

@@ -1,7 +1,8 @@
 """The known mistakes, likeliest first. A new one is one more function here, with its feedback above it.
 
-Each yields what the slip would give, found by solving the problem again. One that lies in how an answer is written
-yields a Leniency instead: the way in which the standard must be relaxed for the answer to pass.
+Each yields what the slip would give, found by solving the problem again; or the Posterior that the slip leads to, for
+the question to be put to it when need be. One that lies in how an answer is written yields a Leniency instead: the way
+in which the standard must be relaxed for the answer to pass.
 """
 
 from __future__ import annotations
@@ -19,14 +20,15 @@ from symbayes.expressions.functions import Factorial, Probit
 from symbayes.expressions.held import Over, Plus, Power, Times, minus, root
 from symbayes.inference.posterior import Posterior
 from symbayes.marking import families
+from symbayes.marking.copies import rewritten
 from symbayes.marking.forms import Density, Form, Numbers, Quantity, Table, Unevaluated
-from symbayes.marking.slips import Case, attempt, rewritten
+from symbayes.marking.slips import Case, attempt
 from symbayes.model.records import Observation, Summary, Values
 from symbayes.syntax import tree
 from symbayes.syntax.tree import Statement, Tree
 
 Leniency = dict[str, bool | int]  # changes to a Standard
-Slips = Iterator[Form | Leniency | type[Unevaluated] | None]
+Slips = Iterator[Form | Posterior | Leniency | type[Unevaluated] | None]
 
 
 @dataclass(frozen=True)
@@ -98,10 +100,10 @@ def _unnormalised(case: Case) -> Slips:
 # Another quantity than the one asked for.
 
 
-def _estimate_for(case: Case, kind: str) -> Form | None:
+def _estimate_for(case: Case, kind: str) -> Form | Posterior | None:
     """Another estimate; or, in a prediction, the unknown fixed at that estimate."""
     if case.is_prediction and case.kind != "map":
-        return case.answer(case.with_unknown_at(kind))
+        return case.with_unknown_at(kind)
     return case.instead(kind=kind) if case.kind in ("map", "eap", "mle", "median") and not case.question.given else None
 
 
@@ -189,7 +191,7 @@ def _odds_for_bayes_factor(case: Case) -> Slips:
 @mistake("prior-for-posterior", "This is what the prior gives. Update it with the data first.", _FROM_THE_POSTERIOR)
 def _prior_for_posterior(case: Case) -> Slips:
     if case.posterior.stage:
-        yield case.answer(case.at_stage(0))
+        yield case.at_stage(0)
 
 
 @mistake(
@@ -197,9 +199,9 @@ def _prior_for_posterior(case: Case) -> Slips:
 )
 def _prior_omitted(case: Case) -> Slips:
     if case.posterior.unknowns:
-        yield case.answer(case.with_flat_priors())
+        yield case.with_flat_priors()
         if case.kind == "evidence" and any(variable.span.values for variable in case.posterior.unknowns):
-            yield case.answer(case.with_flat_priors(normalised=True))
+            yield case.with_flat_priors(normalised=True)
         if case.kind == "posterior" and (named := case.named_posterior(case.with_flat_priors())):
             shapes = families.shape_parameters(named.components[0].family)  # the counts alone, as parameters
             yield case.with_parameters(named, **dict.fromkeys(shapes, partial(Plus, -1)))
@@ -240,7 +242,7 @@ def _sd_variance(case: Case) -> Slips:
         yield from _of_the_number(case, root if case.kind == "variance" else _square)
     yield from _with_variance(case, case.posterior, root, _square)
     for posterior in [*case.misreading(sd="sqrt(sd)", var="sqrt(var)"), *case.misreading(var="var^2")]:
-        yield case.answer(posterior)
+        yield posterior
         if case.kind == "posterior":  # and then written down in the other convention too
             yield from _with_variance(case, posterior, root, _square)
 
@@ -250,7 +252,7 @@ def _precision_variance(case: Case) -> Slips:
     if case.kind in ("variance", "sd"):
         yield from _of_the_number(case, _reciprocal)
     yield from _with_variance(case, case.posterior, _reciprocal)
-    yield from map(case.answer, case.misreading(var="1/var", sd="1/sd", precision="1/precision"))
+    yield from case.misreading(var="1/var", sd="1/sd", precision="1/precision")
 
 
 def _with_variance(case: Case, posterior: Posterior, *changes: Callable[[Expr], Expr]) -> Slips:
@@ -262,7 +264,7 @@ def _with_variance(case: Case, posterior: Posterior, *changes: Callable[[Expr], 
 @mistake("rate-scale", "A rate and a scale are mixed up. One is the reciprocal of the other.")
 def _rate_scale(case: Case) -> Slips:
     for posterior in [case.posterior, *case.misreading(rate="1/rate", scale="1/scale")]:
-        yield case.answer(posterior)
+        yield posterior
         named = case.named_posterior(posterior)
         if named and named.span and named.span.lo == 0:
             yield case.with_parameters(named, rate=_reciprocal, scale=_reciprocal)
@@ -281,7 +283,7 @@ def _chance(case: Case) -> Expr | None:
 @mistake("successes-failures-swapped", "Successes and failures have changed places.")
 def _successes_failures_swapped(case: Case) -> Slips:
     if (theta := _chance(case)) is not None:
-        yield case.answer(case.with_likelihoods("swapped", lambda formula: value(formula, {theta: 1 - theta})))
+        yield case.with_likelihoods("swapped", lambda formula: value(formula, {theta: 1 - theta}))
         named = case.named_posterior()
         if named and len(shapes := families.shape_parameters(named.components[0].family)) == 2:
             a, b = (named.components[0].arguments[name][0].expr for name in shapes)
@@ -296,7 +298,7 @@ def _n_for_failures(case: Case) -> Slips:
             successes = case.factored(formula).powers.get(theta, ZERO)
             return formula * power(1 - theta, successes)
 
-        yield case.answer(case.with_likelihoods("all failing", with_all_failing))
+        yield case.with_likelihoods("all failing", with_all_failing)
 
 
 @mistake("off-by-one", "Something is out by one. Check each power against its parameter, and each end of a range.")
@@ -309,7 +311,7 @@ def _off_by_one(case: Case) -> Slips:
     if case.kind in ("P", "odds") and all(variable.span.discrete for variable in case.subjects):
         arguments = rewritten(case.question.arguments, _with_other_strictness)
         yield case.instead(arguments=arguments) if arguments != case.question.arguments else None
-    yield from map(case.answer, case.misreading(start="1 - start"))
+    yield from case.misreading(start="1 - start")
 
 
 def _with_other_strictness(node: Tree) -> Tree:
@@ -336,8 +338,8 @@ def _support_ignored(case: Case) -> Slips:
         return replace(statement, body=replace(body, truncation=None)) if isinstance(body, tree.Draw) else statement
 
     yield {"any_support": True} if case.kind == "posterior" else None
-    yield case.answer(case.with_likelihoods("unbounded", without_indicators))
-    yield from map(case.answer, case.with_statements("untruncated", untruncated))
+    yield case.with_likelihoods("unbounded", without_indicators)
+    yield from case.with_statements("untruncated", untruncated)
     named = case.named_posterior(truncated=True)
     yield named and case.with_parameters(named, **dict.fromkeys(named.components[0].arguments, value))
 
@@ -367,14 +369,14 @@ def _summarised(case: Case, name: str, summaries: Callable[[Expr, Expr], tuple[E
 
 @mistake("sample-size-ignored", "This treats the sample as a single observation.", _FROM_THE_POSTERIOR)
 def _sample_size_ignored(case: Case) -> Slips:
-    yield case.answer(_summarised(case, "one mean", lambda n, total: (ONE, total / n)))
+    yield _summarised(case, "one mean", lambda n, total: (ONE, total / n))
     if not _is_on_the_line(case):
-        yield case.answer(_summarised(case, "one total", lambda n, total: (ONE, total)))
+        yield _summarised(case, "one total", lambda n, total: (ONE, total))
 
 
 @mistake("mean-for-sum", "The sample's mean stands where its total should.", _FROM_THE_POSTERIOR)
 def _mean_for_sum(case: Case) -> Slips:
-    yield case.answer(_summarised(case, "mean as total", lambda n, total: (n, total / n)))
+    yield _summarised(case, "mean as total", lambda n, total: (n, total / n))
 
 
 def _is_on_the_line(case: Case) -> bool:
@@ -387,8 +389,8 @@ def _is_on_the_line(case: Case) -> bool:
 def _data_left_out(case: Case) -> Slips:
     last = case.posterior.stage
     if last > 1:
-        yield from (case.answer(case.at_stage(stage)) for stage in dict.fromkeys((last - 1, 1)))
-        yield case.answer(case.with_observations("last stage", lambda seen: seen if seen.stage == last else None))
+        yield from map(case.at_stage, dict.fromkeys((last - 1, 1)))
+        yield case.with_observations("last stage", lambda seen: seen if seen.stage == last else None)
 
 
 # Predictions, spreads and intervals.
@@ -397,7 +399,7 @@ def _data_left_out(case: Case) -> Slips:
 @mistake("plug-in", "This treats the unknown as known. A prediction averages over its posterior.", _FROM_THE_POSTERIOR)
 def _plug_in(case: Case) -> Slips:
     if case.is_prediction:
-        yield case.answer(case.with_unknown_at("eap"))
+        yield case.with_unknown_at("eap")
 
 
 @mistake(

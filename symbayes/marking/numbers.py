@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+import operator
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 from sympy import Expr, Integer, Rational
 
 from symbayes.expressions.binders import Bracket, IntegralOf, Sample, SampleMin, SampleSum, SumOf
 from symbayes.expressions.core import Label, digits_of, holds, is_infinite, parts, parts_of_kind, symbols_in, value
 from symbayes.expressions.functions import BesselK, Function, Phi, Polygamma, Polylog, Probability, UpperGamma, Zeta
-from symbayes.expressions.held import Approximate, At, Decimal, Power
+from symbayes.expressions.held import Approximate, At, Decimal, Dot, Minus, Over, Plus, Power, Times
 from symbayes.limits import check_time
 from symbayes.marking.errors import too_costly
 from symbayes.numeric import balls
@@ -26,6 +27,14 @@ _NEAR = 0.02
 SLOW = (Probability, UpperGamma, BesselK, Zeta, Polylog, Polygamma)
 _MOST_BITS_IF_SLOW = 1024
 _HIGHEST_ORDER, _HIGHEST_BESSEL_ORDER = 40, 10_000
+_ARITHMETIC: dict[type, Callable[..., fmpq]] = {
+    Plus: balls.add,
+    Times: lambda *factors: math.prod(factors),
+    Dot: lambda *factors: math.prod(factors),
+    Over: operator.truediv,
+    Minus: operator.neg,
+    Decimal: operator.pos,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,21 +159,26 @@ def _bits_needed(expr: Expr, point: Point) -> int:
     return _BITS * math.ceil(1 + (2 * typed + 2 * hidden - 128) / _BITS)
 
 
-def equal(typed: Expr, key: Expr, point: Point = NOWHERE) -> bool | None:
+def equal(typed: Expr, key: Expr, point: Point = NOWHERE, thoroughly: bool = True) -> bool | None:
     """Whether they are equal at the point; None if either is not a real number there.
 
     Balls that miss each other prove a difference. Balls that still meet at a precision beyond everything in the typed
-    expression are taken as equal.
+    expression are taken as equal. A tiny term shows at any one point, so formulas need only be compared `thoroughly`
+    at the first.
     """
     if typed == key:
         return True
-    if any(isinstance(each, Label) or is_infinite(each) for each in (typed, key)):
+    if isinstance(typed, Label) or isinstance(key, Label) or is_infinite(typed) or is_infinite(key):
         return False
     left, right = ball_of(typed, point), ball_of(key, point)
-    if left.is_finite() and right.is_finite() and not left.overlaps(right):
-        return False
-    if left.is_exact() and right.is_exact() and left.is_finite() and right.is_finite():
-        return True
+    if left.is_finite() and right.is_finite():
+        if not left.overlaps(right):
+            return False
+        accuracy = min(left.rel_accuracy_bits(), right.rel_accuracy_bits())
+        if (left.is_exact() and right.is_exact()) or (not thoroughly and accuracy > _FIRST_BITS // 2):
+            return True
+    if key.is_Rational and (fraction := _as_fraction(typed)) is not None:
+        return bool(fraction == fmpq(key.p, key.q))
     if holds(typed, *SLOW) and holds(key, *SLOW) and not point.values and value(typed) == value(key):
         return True  # more digits would be slow to get
     if is_numerical(typed) or is_numerical(key):
@@ -183,6 +197,23 @@ def equal(typed: Expr, key: Expr, point: Point = NOWHERE) -> bool | None:
     if left.is_finite() and right.contains(0) and left.contains(0):
         return True
     return _meet(left, right, _BITS // 8)
+
+
+def out_of_proportion(typed: Expr, key: Expr, places: Sequence[Point]) -> bool:
+    """Whether two places prove that one formula is no multiple of the other. The balls serve again for other pairs."""
+    (a, b), (c, d) = ([ball_of(each, place) for place in places[:2]] for each in (typed, key))
+    with balls.precision():
+        return not (a * d).overlaps(b * c)
+
+
+def _as_fraction(expr: Expr) -> fmpq | None:
+    """The exact value of the four operations on plain numbers, which most answers are."""
+    if expr.is_Rational:
+        return fmpq(expr.p, expr.q)
+    operation = _ARITHMETIC.get(type(expr))
+    operands = [_as_fraction(arg) for arg in expr.args] if operation else [None]
+    is_undefined = isinstance(expr, Over) and operands[1] == 0
+    return None if operation is None or is_undefined or None in operands else operation(*operands)
 
 
 def _meet(left: arb, right: arb, digits: int) -> bool | None:
@@ -219,6 +250,14 @@ def rounds_to(key: Expr, decimal: tuple[int, int], point: Point = NOWHERE) -> bo
     if units.rad() > 0.01:
         raise too_costly("The answer could not be worked out to this many digits.")
     return not units.contains(beyond)
+
+
+def around(decimal: tuple[int, int]) -> Expr:
+    """A ball that holds every number for which the decimal is right."""
+    with balls.precision():
+        extra = significant_digits(decimal) - COMPARED_DIGITS
+        spread = 2 * 10**extra if extra > 0 else 1
+        return Approximate.from_ball(arb(decimal[0], spread) * arb(10) ** decimal[1])
 
 
 def blurred(expr: Expr, fewest_digits: int) -> Expr:

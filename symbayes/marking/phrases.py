@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+
+from symbayes.marking.rewriting import Rewriting
 
 
 def _unquoted(match: re.Match[str]) -> str:
@@ -26,6 +27,7 @@ def _fraction(match: re.Match[str]) -> str:
     return f"{1 if top == 'a' else _WHOLE.split('|').index(top) + 1}/{parts[part]}"
 
 
+_PART_LABEL = "(?:[a-h]|[iv]{1,3})"  # (b) 7/12
 _OPENING = "(?:^|(?<=is )|(?<== )|(?<=about ))"
 _TEENS = "thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
 _WHOLE = f"one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|{_TEENS}|twenty"
@@ -35,129 +37,153 @@ _MODULES = "math|np|numpy|sp|sym|sympy|scipy|special|stats|st|mpmath|mp|fraction
 _ABOVE = r"(?:\^[({]|_\{|\b)(\d+|n)[)}]?"
 _BELOW = r"_?(?:[({](\d+|[krxy])[)}]|(\d+|[krxy])(?![\w,]|(?<=r)\())"
 
-_PHRASES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+_PHRASES = Rewriting(
+    re.IGNORECASE,
     # What only says how the answer is given.
     (
-        r"^(?:\d?\((?:[a-h]|[iv]{1,3})\)[.:]?|\d?(?:[a-h]|[iv]{1,3})\)|\d\)|\d[a-h][.:]|q\d+[a-h]?[:.)])\s+(?=[^\s*/+^])",
+        ") ‖. ‖: ‖)\n‖.\n‖:\n",
+        rf"^(?:\d?\({_PART_LABEL}\)[.:]?|\d?{_PART_LABEL}\)|\d\)|\d[a-h][.:]|q\d+[a-h]?[:.)])\s+(?=[^\s*/+^])",
         "",
     ),
-    (r"^(?:out ?\[\d+\]:|>>>|##)\s*", ""),  # pasted from a console
-    (r"""^["“'](.*)["”']$|(?<!\w)["'](\w+)["']""", _unquoted),  # "7/12", {'sick': 0.1}
-    (r"^\*\*(.*)\*\*$", r"\1"),  # bold, in Markdown
-    (r"[€£¥₹]|°[CF]?(?![a-z])", ""),
-    (r"(\.\d+%?|[a-z]{3}|, ?\d+\))!+$", r"\1"),  # an exclamation, and no factorial
+    ("out‖>>>‖##", r"^(?:out ?\[\d+\]:|>>>|##)\s*", ""),  # pasted from a console
+    ("\"‖'‖“", r"""^["“'](.*)["”']$|(?<!\w)["'](\w+)["']""", _unquoted),  # "7/12", {'sick': 0.1}
+    ("**", r"^\*\*(.*)\*\*$", r"\1"),  # bold, in Markdown
+    ("€‖£‖¥‖₹‖°", r"[€£¥₹]|°[CF]?(?![a-z])", ""),
+    ("!", r"(\.\d+%?|[a-z]{3}|, ?\d+\))!+$", r"\1"),  # an exclamation, and no factorial
     (
+        "not ",
         r"[,(]? ?\b(?:but )?(?:i(?: a|')m )?not (?:100% |really |too )?(?:sure|certain)(?: though| about this)?\)?\.?$",
         "",
     ),
-    (r"[✓✔∎]$|\bor so\b|\brespectively\b|\bno closed form\b", ""),
-    (rf"(?:\b(?:rounded |correct )?to )?\b(?:\d\d?|two|three|four) ?{_PLACES}", " rounded "),  # to 3 d.p.
-    (r"(?<=[^-\n][-+*/(<>])\n|(?<=[<>]=)\n|\n(?=[<>])", " "),  # a formula that runs on
-    # Abbreviations.
-    (r"(?<=[a-z])n't\b", " not"),
-    (r"(?<=[a-z]{2})'s\b", " is"),
-    (r"\bi'm\b", "I am"),
-    (r"\b(approx|ans|ca|est|prob|resp)\.", r"\1 "),
-    (r"\bo\.w\.?|\bo/w\b", "otherwise"),
-    (r"\bstandard deviation\b|\bst(?:d|\.)? ?dev\b\.?|\bs\.d\.", "sd"),
-    # Python and R.
-    (rf"\b(?:(?:{_MODULES})\.)+(?=[a-z])", ""),  # np.exp
-    (r"(?<=\d)_(?=\d{3}\b)", ""),  # 10_296
-    (r"\*\*", "^"),
-    (r"==|:=", "="),
-    (r"^lambda ([^\W\d]+) ?:", r"f(\1) ="),
-    (r"\b(?-i:float(?:32|64)?|int64|S|Integer|Decimal|mpf|tensor|array)(?=\([-+\de./ ]+\))", ""),  # float(7/12)
-    (r"^(?-i:c|array|Tuple|Interval|Matrix)(?=\([^|]*,)", ""),  # c(0.32, 0.81)
-    (r"\b(\w+)\(([^()]*)\)\.(cdf|sf|ppf)\(([^()]*)\)", r"\1.\3(\4, \2)"),  # beta(8, 6).cdf(0.5)
-    (r"\b([a-z])\.(sum|mean|max|min)\(\)", r"\2(\1)"),
-    (r"\blen(?:gth)?\([xy]\)", "n"),
-    (r",? ?\bdtype[:=] ?\w+", ""),
-    (r"\b(?:d(beta|gamma|binom|pois|unif)|(beta|gamma)\.pdf) ?\( ?[^\W\d]+ ?,", r"\1\2("),  # dbeta(x, 8, 6)
-    (r"\b(?:dnorm|norm\.pdf) ?\( ?[^\W\d]+ ?,([^,=]+),(?![^,]*=)", r"norm(\1, sd="),  # both take a standard deviation
-    (r"\b(norm|beta)\.cdf(?=\()", r"p\1"),  # pnorm, pbeta
-    (r"\bnorm\.ppf(?=\()", "qnorm"),
-    (r"\b(norm|beta)\.sf(\((?:[^()]|\([^()]*\))*\))", r"(1 - p\1\2)"),
-    (r"(?<=[a-z]{2})\.(?=[a-z.]+\()|(?<=lower)\.(?=tail)", ""),  # gamma.cdf, as one name
-    (r"\bmean\(([xy])\)(?! ?[=≈])", r"\1_bar "),
-    (r"(?<=[a-z])distribution(?=[(\[])", ""),  # BetaDistribution[8, 6]
-    # Signs in ASCII.
-    (r"~=|=~|≈=", "≈"),
-    (r"=>|-->", "⇒"),
-    (r"->", "→"),
-    (r"\+/-|\+ ?-(?= )|(?<=\d)\+-|\bplus or minus\b", "±"),
-    (r"(?<=[\d)%]) ?(?:x|times) ?(?=\d)", "*"),  # 3.5 x 10^-2
-    (r"(?<=[\d)])\.(?=[α-ω(]|theta|lambda|exp|e\^)", "*"),  # 10296.θ^7
-    # Signs in words.
-    (r"\b(?:i\.e\.?|that is)(?=[ ,])|(?<=[\d%]),? +(?:which is|or about|or approx\w*|or roughly)\b\.?", " ≈ "),
-    (r"\b(?:is )?(?:proportional to|prop\.? to|propto)\b", "∝"),
-    (r"\b(?:is distributed as|follows an?|follows)\b", "~"),
-    (r"\b(?:is )?(?:equal to|equals)\b", "="),
-    (r" ?\b(?:per ?cent(?:age points?)?|pct)\b", "%"),
-    (r"(?<=\d) (?:out of(?: every)?|over|in(?: every)?|divided by|per) (?=\d)", "/"),
-    (r"\bzero\b", "0"),
-    (rf"{_OPENING}(a|{_WHOLE})[ -](half|quarter|{_PART})s?\.?$", _fraction),  # two thirds
-    (rf"{_OPENING}({_WHOLE})(?:\.?$|(?= to | thousand| million))|\b({_WHOLE})(?=[- ]sided)", _whole),
-    (rf"(?<=\d to )({_WHOLE})\b", _whole),
-    (rf"{_OPENING}(?:minus|negative) (?=[\d.])", "-"),
-    (r"(?<=\d) (?:recurring|repeating)\b", ""),
-    (r"(?<![a-z])sum of (?:the |all )?([xy])(?:_?i|'s| is)?\b", r"∑ \1_i"),
-    (r"\b(?:infinity|infty|inf|oo)\b", "∞"),
-    (r"\b(?:the )?(?:integral (?:of|from|over)|int(?=_))", "∫"),
-    (r"\bsum(?=_| (?:of )?(?:[a-z]_|[xy]i?\b))(?: of)?", "∑"),
-    (r"\b([a-z])_?\{?1\}? ?\+ ?(?:\1_?\{?2\}? ?\+ ?)?\.\.\. ?\+ ?\1_?\{?n\}?", r"(∑ \1_i)"),  # x_1 + ... + x_n
-    (r"\bprod(?=_)", "∏"),
-    (r"∩", " and "),
-    (r"\b(\d+|[a-z]) choose (\d+|[a-z])\b", r"binomial(\1, \2)"),
-    (rf"(?-i:{_ABOVE} ?C{_BELOW})", r" binomial(\1, \2\3)"),  # 10C7, ¹⁰C₇
-    # Ranges.
-    (r"\b(?:truncated|restricted) to (?:the |be )?(?:positive|non-?negative)[a-z ]*", " on (0, ∞)"),
-    (r"\b(?:left-)?truncated (?:below |from below )?at 0(?![\d.])", " on (0, ∞)"),
-    (r"\b(?:truncated|restricted) (?:to|on)\b", " on "),
-    (r"(?:∈|\bin) ?(?-i:R)[\^_][({]?(?:\+|>=? ?0)[)}]?", "∈ (0, ∞)"),  # ℝ⁺
-    (r"(?:∈|\bin) ?(?-i:R)\b", "∈ (-∞, ∞)"),
-    (r"\b(\w+) ?[=∈] ?\{?(-?\d+), ?(?:-?\d+, ?)*\.\.\.,? ?(\w+)\}?", r"\2 <= \1 <= \3"),  # k = 3, 4, ..., 25
-    (r"\b(\w+) ?[=∈] ?\{?(-?\d+), ?(?:-?\d+, ?)*\.\.\.\}?", r"\1 >= \2"),  # k = 0, 1, 2, ...
+    ("✓‖✔‖∎‖or so‖respect‖closed", r"[✓✔∎]$|\bor so\b|\brespectively\b|\bno closed form\b", ""),
     (
+        "dp‖d.‖d p‖sf‖s.‖s f‖sig‖decimal‖places‖digits",
+        rf"(?:\b(?:rounded |correct )?to )?\b(?:\d\d?|two|three|four) ?{_PLACES}",
+        " rounded ",
+    ),  # to 3 d.p.
+    ("\n", r"(?<=[^-\n][-+*/(<>])\n|(?<=[<>]=)\n|\n(?=[<>])", " "),  # a formula that runs on
+    # Abbreviations.
+    ("n't", r"(?<=[a-z])n't\b", " not"),
+    ("'s", r"(?<=[a-z]{2})'s\b", " is"),
+    ("i'm", r"\bi'm\b", "I am"),
+    ("x.‖s.‖a.‖t.‖b.‖p.", r"\b(approx|ans|ca|est|prob|resp)\.", r"\1 "),
+    ("o.w‖o/w", r"\bo\.w\.?|\bo/w\b", "otherwise"),
+    ("dev‖s.d", r"\bstandard deviation\b|\bst(?:d|\.)? ?dev\b\.?|\bs\.d\.", "sd"),
+    # Python and R.
+    ("h.‖p.‖y.‖m.‖l.‖s.‖t.‖c.", rf"\b(?:(?:{_MODULES})\.)+(?=[a-z])", ""),  # np.exp
+    ("_", r"(?<=\d)_(?=\d{3}\b)", ""),  # 10_296
+    ("**", r"\*\*", "^"),
+    ("==‖:=", r"==|:=", "="),
+    ("lambda ", r"^lambda ([^\W\d]+) ?:", r"f(\1) ="),
+    (
+        "float‖int‖s(‖decimal‖mpf‖tensor‖array",
+        r"\b(?-i:float(?:32|64)?|int64|S|Integer|Decimal|mpf|tensor|array)(?=\([-+\de./ ]+\))",
+        "",
+    ),  # float(7/12)
+    ("c(‖array‖tuple‖interval‖matrix", r"^(?-i:c|array|Tuple|Interval|Matrix)(?=\([^|]*,)", ""),  # c(0.32, 0.81)
+    (").", r"\b(\w+)\(([^()]*)\)\.(cdf|sf|ppf)\(([^()]*)\)", r"\1.\3(\4, \2)"),  # beta(8, 6).cdf(0.5)
+    ("()", r"\b([a-z])\.(sum|mean|max|min)\(\)", r"\2(\1)"),
+    ("len", r"\blen(?:gth)?\([xy]\)", "n"),
+    ("dtype", r",? ?\bdtype[:=] ?\w+", ""),
+    (
+        "db‖dg‖dp‖du‖pdf",
+        r"\b(?:d(beta|gamma|binom|pois|unif)|(beta|gamma)\.pdf) ?\( ?[^\W\d]+ ?,",
+        r"\1\2(",
+    ),  # dbeta(x, 8, 6)
+    (
+        "norm",
+        r"\b(?:dnorm|norm\.pdf) ?\( ?[^\W\d]+ ?,([^,=]+),(?![^,]*=)",
+        r"norm(\1, sd=",
+    ),  # both take a standard deviation
+    (".cdf", r"\b(norm|beta)\.cdf(?=\()", r"p\1"),  # pnorm, pbeta
+    (".ppf", r"\bnorm\.ppf(?=\()", "qnorm"),
+    (".sf", r"\b(norm|beta)\.sf(\((?:[^()]|\([^()]*\))*\))", r"(1 - p\1\2)"),
+    (".", r"(?<=[a-z]{2})\.(?=[a-z.]+\()|(?<=lower)\.(?=tail)", ""),  # gamma.cdf, as one name
+    ("mean(", r"\bmean\(([xy])\)(?! ?[=≈])", r"\1_bar "),
+    ("distribution", r"(?<=[a-z])distribution(?=[(\[])", ""),  # BetaDistribution[8, 6]
+    # Signs in ASCII.
+    ("~=‖=~‖≈=", r"~=|=~|≈=", "≈"),
+    ("=>‖-->", r"=>|-->", "⇒"),
+    ("->", r"->", "→"),
+    ("+/-‖+-‖+ -‖plus", r"\+/-|\+ ?-(?= )|(?<=\d)\+-|\bplus or minus\b", "±"),
+    ("x‖times", r"(?<=[\d)%]) ?(?:x|times) ?(?=\d)", "*"),  # 3.5 x 10^-2
+    (".", r"(?<=[\d)])\.(?=[α-ω(]|theta|lambda|exp|e\^)", "*"),  # 10296.θ^7
+    # Signs in words.
+    (
+        "i.e‖that is‖which is‖ or ",
+        r"\b(?:i\.e\.?|that is)(?=[ ,])|(?<=[\d%]),? +(?:which is|or about|or approx\w*|or roughly)\b\.?",
+        " ≈ ",
+    ),
+    ("prop", r"\b(?:is )?(?:proportional to|prop\.? to|propto)\b", "∝"),
+    ("distributed‖follows", r"\b(?:is distributed as|follows an?|follows)\b", "~"),
+    ("equal", r"\b(?:is )?(?:equal to|equals)\b", "="),
+    ("cent‖pct", r" ?\b(?:per ?cent(?:age points?)?|pct)\b", "%"),
+    (" out‖ over‖ in‖ divided‖ per", r"(?<=\d) (?:out of(?: every)?|over|in(?: every)?|divided by|per) (?=\d)", "/"),
+    ("zero", r"\bzero\b", "0"),
+    ("half‖quarter‖third‖th", rf"{_OPENING}(a|{_WHOLE})[ -](half|quarter|{_PART})s?\.?$", _fraction),  # two thirds
+    (
+        _WHOLE.replace("|", "‖"),
+        rf"{_OPENING}({_WHOLE})(?:\.?$|(?= to | thousand| million))|\b({_WHOLE})(?=[- ]sided)",
+        _whole,
+    ),
+    (" to ", rf"(?<=\d to )({_WHOLE})\b", _whole),
+    ("minus‖negative", rf"{_OPENING}(?:minus|negative) (?=[\d.])", "-"),
+    ("recurring‖repeating", r"(?<=\d) (?:recurring|repeating)\b", ""),
+    ("sum of", r"(?<![a-z])sum of (?:the |all )?([xy])(?:_?i|'s| is)?\b", r"∑ \1_i"),
+    ("inf‖oo", r"\b(?:infinity|infty|inf|oo)\b", "∞"),
+    ("int", r"\b(?:the )?(?:integral (?:of|from|over)|int(?=_))", "∫"),
+    ("sum", r"\bsum(?=_| (?:of )?(?:[a-z]_|[xy]i?\b))(?: of)?", "∑"),
+    ("...", r"\b([a-z])_?\{?1\}? ?\+ ?(?:\1_?\{?2\}? ?\+ ?)?\.\.\. ?\+ ?\1_?\{?n\}?", r"(∑ \1_i)"),  # x_1 + ... + x_n
+    ("prod", r"\bprod(?=_)", "∏"),
+    ("∩", r"∩", " and "),
+    ("choose", r"\b(\d+|[a-z]) choose (\d+|[a-z])\b", r"binomial(\1, \2)"),
+    ("c", rf"(?-i:{_ABOVE} ?C{_BELOW})", r" binomial(\1, \2\3)"),  # 10C7, ¹⁰C₇
+    # Ranges.
+    ("trunc‖restrict", r"\b(?:truncated|restricted) to (?:the |be )?(?:positive|non-?negative)[a-z ]*", " on (0, ∞)"),
+    ("trunc", r"\b(?:left-)?truncated (?:below |from below )?at 0(?![\d.])", " on (0, ∞)"),
+    ("trunc‖restrict", r"\b(?:truncated|restricted) (?:to|on)\b", " on "),
+    ("∈‖inr‖in r", r"(?:∈|\bin) ?(?-i:R)[\^_][({]?(?:\+|>=? ?0)[)}]?", "∈ (0, ∞)"),  # ℝ⁺
+    ("∈‖inr‖in r", r"(?:∈|\bin) ?(?-i:R)\b", "∈ (-∞, ∞)"),
+    ("...", r"\b(\w+) ?[=∈] ?\{?(-?\d+), ?(?:-?\d+, ?)*\.\.\.,? ?(\w+)\}?", r"\2 <= \1 <= \3"),  # k = 3, 4, ..., 25
+    ("...", r"\b(\w+) ?[=∈] ?\{?(-?\d+), ?(?:-?\d+, ?)*\.\.\.\}?", r"\1 >= \2"),  # k = 0, 1, 2, ...
+    (
+        ">",
         r"\b(\w+) ?(>=?) ?([-\d./%]+) ?(?:and|,|&) ?\1 ?(<=?)",
         lambda m: f"{m[3]} {m[2].replace('>', '<')} {m[1]} {m[4]}",
     ),
-    (r"\b(for|with|where) (\w+) (?:between|from) ([-\d./]+) (?:and|to) ", r"\1 \3 <= \2 <= "),
-    (r"\b(if|for|when|provided|assuming|with|where) (\w+), ?(\w+) ?(>=? ?\d+)", r"\1 \2 \4, \3 \4"),  # if a, b > 1
-    (r"^([^\[\]]*)\]([^\[\]]*)\[$", r"\1(\2)"),  # ]0.32, 0.81[
+    ("between‖from", r"\b(for|with|where) (\w+) (?:between|from) ([-\d./]+) (?:and|to) ", r"\1 \3 <= \2 <= "),
+    (">", r"\b(if|for|when|provided|assuming|with|where) (\w+), ?(\w+) ?(>=? ?\d+)", r"\1 \2 \4, \3 \4"),  # if a, b > 1
+    ("]", r"^([^\[\]]*)\]([^\[\]]*)\[$", r"\1(\2)"),  # ]0.32, 0.81[
     # Numerals.
-    (r"(?<![\w.,^])(?<![\^_]-)[1-9]\d{0,2}(?: \d{3})+(?!\d)", lambda match: match[0].replace(" ", "")),  # 10 296
-    (r"(?<![\d.,(\[])[1-9]\d{0,2}(?:\.\d{3})+,\d+(?![\d.])", lambda match: match[0].replace(".", "")),  # 1.234,5
-    (r"(?<=\.\d)(\d*) ?e ?([-+]) ?(\d+)$", r"\1e\2\3"),  # 9.3 e-10
-    (r"^(-?0[.,]) (\d+)$", r"\1\2"),
-    (r"(?<=\d)\.\.\.(?! ?[\d.])", ""),  # 0.5833...
-    (r"(?<!\d)(\d*)\.(\d{0,20}) (\d{1,20})_bar|(?<!\d)(\d*)\.(\d{0,20})(\d)_bar", _recurring),
-    (r"(?<![\w.,/^])(\d+) (\d+)/(\d+)(?![\d.^])", r"(\1 + \2/\3)"),  # 2 2/7
-]
-_RULES = [(re.compile(pattern, re.IGNORECASE), replacement) for pattern, replacement in _PHRASES]
+    (" ", r"(?<![\w.,^])(?<![\^_]-)[1-9]\d{0,2}(?: \d{3})+(?!\d)", lambda match: match[0].replace(" ", "")),  # 10 296
+    (",", r"(?<![\d.,(\[])[1-9]\d{0,2}(?:\.\d{3})+,\d+(?![\d.])", lambda match: match[0].replace(".", "")),  # 1.234,5
+    ("e", r"(?<=\.\d)(\d*) ?e ?([-+]) ?(\d+)$", r"\1e\2\3"),  # 9.3 e-10
+    ("0. ‖0, ", r"^(-?0[.,]) (\d+)$", r"\1\2"),
+    ("...", r"(?<=\d)\.\.\.(?! ?[\d.])", ""),  # 0.5833...
+    ("_bar", r"(?<!\d)(\d*)\.(\d{0,20}) (\d{1,20})_bar|(?<!\d)(\d*)\.(\d{0,20})(\d)_bar", _recurring),
+    ("/", r"(?<![\w.,/^])(\d+) (\d+)/(\d+)(?![\d.^])", r"(\1 + \2/\3)"),  # 2 2/7
+)
 _BARE_NUMBER = re.compile(r"[0-9]+(?:[./][0-9]+)?")
 
 # Around an interval, a percentage is its level: "95% CI", "HPD_{95}", "2.5%:" and "with probability 0.95".
 _PERCENT = r"(?<![\d.])[\d.]+[ ]?%[ ]?"
+_OF_A_QUANTILE = r"(?<![\d.])[\d.]+[ ]?(?:%|th)?[ -]?(?=quantile|percentile)"
 _LEVELS = re.compile(
     rf"""{_PERCENT}(?=equal|central|credib|confid|posterior|highest|bayesian|interval|cr?i\b|hpd|hdi|eti)
       | {_PERCENT}:
-      | (?<![\d.])[\d.]+[ ]?(?:%|th)?[ -]?(?=quantile|percentile)
+      | {_OF_A_QUANTILE}
       | (?:(?<=ci)|(?<=cri)|(?<=hpd)|(?<=hdi))[ ]?[({{]?\d\d(?:[ ]?%|(?=[ ]?[:=]))[)}}]?(?=[ ]?(?:[:=(\[]|is))
       | \b(?:with|at)[ ](?:the[ ]|a[ ])?(?:(?:probability|level)[ ](?:of[ ])?[\d.]+%?|{_PERCENT})(?:[ ]?probability)?
       | {_PERCENT}(?=probab|chance|sure|certain|level)
       | (?<=[)\]][ ])\({_PERCENT}\)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_LEVEL_OF_QUANTILE = re.compile(r"(?<![\d.])[\d.]+ ?(?:%|th)?[ -]?(?=quantile|percentile)", re.IGNORECASE)
+_LEVEL_OF_QUANTILE = Rewriting(re.IGNORECASE, ("tile", _OF_A_QUANTILE, ""))
 
 
 def in_plain_phrases(text: str) -> str:
-    if _BARE_NUMBER.fullmatch(text):  # as most answers are
-        return text
-    for pattern, replacement in _RULES:
-        text = pattern.sub(replacement, text)
-    return text
+    return text if _BARE_NUMBER.fullmatch(text) else _PHRASES(text)
 
 
 def without_levels(text: str, is_interval: bool) -> str:
-    return (_LEVELS if is_interval else _LEVEL_OF_QUANTILE).sub("", text)
+    return _LEVELS.sub("", text) if is_interval else _LEVEL_OF_QUANTILE(text)

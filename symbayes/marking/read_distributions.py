@@ -115,8 +115,10 @@ class DensityReader:
                     return ()
                 raise
         try:
+            density = self._formula(pieces, self.translator, proportional)
             found = [
-                self._formula(pieces, translator, proportional) for translator in self._namings(pieces, proportional)
+                density if translator is self.translator else self._formula(pieces, translator, proportional)
+                for translator in self._namings(density, items)
             ]
         except Unreadable as error:
             if goes_on and isinstance(error, UnknownName):
@@ -131,18 +133,17 @@ class DensityReader:
     def _strays(self, *formulas: Expr) -> frozenset[Expr]:
         return frozenset().union(*map(symbols_in, formulas)) - self.translator.vocabulary.given
 
-    def _namings(self, pieces: list[_Piece], proportional: bool) -> list[Translator]:
+    def _namings(self, density: Density, items: Items) -> list[Translator]:
         """The translator with the student's own letter for the variable, and with the constant's name if it has one."""
         translator, xs = self.translator, self.expected.xs
-        density = self._formula(pieces, translator, proportional)
         used = self._strays(density.formula, density.support or ONE)
         strays, missing = used - set(xs), [x for x in xs if x not in used]
         constants = {s for s in strays if s.name in _CONSTANTS} if len(strays) > len(missing) else set()
-        if constants and not proportional:
+        if constants and not density.proportional:
             raise UnknownName("The constant is not given. Work it out, or write ∝ for `proportional to`.", "ambiguous")
         translator, letters = translator.knowing({s.name: ONE for s in constants}), by_name(strays - constants)
         if not letters:
-            is_pi = len(missing) == 1 and any(item.text == "pi" for item in walk(pieces[0].member.items))
+            is_pi = len(missing) == 1 and any(item.text == "pi" for item in walk(items))
             return [translator.knowing({"pi": xs[0]})] * is_pi + [translator]
         stems = {letter.name.partition("_")[0].rstrip("0123456789'") for letter in letters}
         # Python has no θ, and keeps `lambda` for itself, so `th` and `lam` stand for them.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -18,34 +18,31 @@ from symbayes.marking.expected import Expected
 from symbayes.marking.forms import Quantity, Table
 from symbayes.marking.formulas import Translator
 from symbayes.marking.items import Items, at, group, has, sign, split, unwrapped, walk
+from symbayes.marking.rewriting import Rewriting
 from symbayes.marking.vocabulary import bare
 
 _NUMBER = r"\d*\.?\d+(?:e[-+]?\d+)?(?:/\d+)?%?"
 _CELL = rf"{_NUMBER}|[^\W\d]\w*"
-_LAYOUT: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
-    (r"\A.*\n(?=[-:| ]{3,}$)", ""),  # a heading above a rule
-    (r"(?<=\d) ?\* ?10\^[({](-\d+)[)}]", r"e\1"),
+# A table that is laid out in columns or as a list gets a colon in each row.
+as_rows = Rewriting(
+    re.MULTILINE,
+    ("\n", r"\A.*\n(?=[-:| ]{3,}$)", ""),  # a heading above a rule
+    ("10^", r"(?<=\d) ?\* ?10\^[({](-\d+)[)}]", r"e\1"),
     (
+        "\n‖|‖- ‖* ",
         r"^\|?[-:| ]{3,}$|^ ?(?:[-*] (?=\S+.* \S)|\| ?)|^ | ?\|$|\n\|? ?(?i:total|sum)\b.*",
         "",
     ),  # rules, bullets and totals
-    (r"^([^|()\n]+?) ?\|(?:[^()\n]*\|)? ?([^|()\n]+)$", r"\1: \2"),
+    ("|", r"^([^|()\n]+?) ?\|(?:[^()\n]*\|)? ?([^|()\n]+)$", r"\1: \2"),
     # Columns, of which the last is the posterior.
-    (rf"^({_CELL})\.?(?: {_NUMBER})* ({_NUMBER})$(?=\n)", r"\1: \2"),
-    (rf"(?<=\n)({_CELL})\.?(?: {_NUMBER})* ({_NUMBER})$", r"\1: \2"),
-    (r"^\d*\.\d+%?(?: ?/ ?\d*\.\d+%?)+$", lambda match: match[0].replace("/", ", ")),
-    (rf"(?:^|(?<=, )|(?<=; ))([^\W\d][\w ]*|\d+) - (?={_NUMBER}(?:$|[,;]))", r"\1: "),  # sick - 0.09
-    (r"(?<=[\d%]) / (?=[^\W\d][\w ]*[:=])", "; "),
-    (r"\A[^\d\n]*\n+(?=.*\d.*\n)", ""),  # a heading
-]
+    ("\n", rf"^({_CELL})\.?(?: {_NUMBER})* ({_NUMBER})$(?=\n)", r"\1: \2"),
+    ("\n", rf"(?<=\n)({_CELL})\.?(?: {_NUMBER})* ({_NUMBER})$", r"\1: \2"),
+    ("/", r"^\d*\.\d+%?(?: ?/ ?\d*\.\d+%?)+$", lambda match: match[0].replace("/", ", ")),
+    (" - ", rf"(?:^|(?<=, )|(?<=; ))([^\W\d][\w ]*|\d+) - (?={_NUMBER}(?:$|[,;]))", r"\1: "),  # sick - 0.09
+    (" / ", r"(?<=[\d%]) / (?=[^\W\d][\w ]*[:=])", "; "),
+    ("\n", r"\A[^\d\n]*\n+(?=.*\d.*\n)", ""),  # a heading
+)
 _DENIALS = ("not", "no", "non", "¬", "~", "!")
-
-
-def as_rows(text: str) -> str:
-    """A table that is laid out in columns or as a list, with a colon in each row."""
-    for pattern, replacement in _LAYOUT:
-        text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
-    return text
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,7 @@ _ABSENCES: dict[Lack, list[str]] = {
     "is infinite": [r"\binfinite\b"],
 }
 _ABSENCE = {kind: re.compile("|".join(ways), re.IGNORECASE) for kind, ways in _ABSENCES.items()}
+_MAY_BE_PROSE = re.compile(r"[A-Za-z]{3}(?![A-Za-z]*[(^_])")
 _GIVES_REASON = re.compile(r"\b(?:because|since|as|so)\b|[:(]")
 _FIGURE = r"-?√?\d(?:[\d./√^]*\d)?%?"
 
@@ -131,7 +132,8 @@ class Reader:
 
     def _absence(self, text: str) -> Reading:
         """`does not exist`, and the like. A reason may follow; an answer in figures beside it may not."""
-        found = [(kind, match) for kind, pattern in _ABSENCE.items() if (match := pattern.search(text))]
+        patterns = _ABSENCE.items() if _MAY_BE_PROSE.search(text) else ()
+        found = [(kind, match) for kind, pattern in patterns if (match := pattern.search(text))]
         if not found:
             return []
         kind, match = found[0]

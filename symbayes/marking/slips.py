@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from sympy import Add, Expr
 
 from symbayes import limits
-from symbayes.algebra.facts import Range
+from symbayes.algebra.facts import ABOVE_ZERO, Range
 from symbayes.algebra.product import Product, product_of
 from symbayes.errors import OutOfTime
 from symbayes.expressions.core import ONE, ZERO, Label, product, symbols_in, value
 from symbayes.expressions.notation import probability
 from symbayes.inference import questions
 from symbayes.inference.factors import Factor, product_at
-from symbayes.inference.law import Law, law_from, tabled_law
+from symbayes.inference.law import Law, law_from, naming, tabled_law, tightened
 from symbayes.inference.likelihood import Likelihood
 from symbayes.inference.outcomes import Solved
 from symbayes.inference.posterior import Inference, Posterior
 from symbayes.inference.questions import Asking, Question
 from symbayes.marking import families
+from symbayes.marking.copies import rewritten, trees_in, with_formulas
 from symbayes.marking.errors import SECONDS_FOR_A_SLIP
 from symbayes.marking.forms import Component, Density, Form, Quantity, Table
 from symbayes.marking.keys import absence_from, key_of, key_of_law
@@ -36,6 +38,7 @@ from symbayes.syntax.reader import read_expression
 from symbayes.syntax.tree import Statement, Tree
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Form)
 _SPELLINGS = {"variance": "var", "std": "sd", "stdev": "sd"}
 _MOST_REWRITTEN = 4  # statements in which a slip is tried one at a time
 
@@ -50,16 +53,6 @@ def attempt(work: Callable[[], T]) -> T | None:
     except Exception:  # the engine is being given models that it would never accept from an author
         pass
     return None
-
-
-def rewritten(node: Any, change: Callable[[Tree], Tree]) -> Any:
-    """A statement or a tree with a change made to each of its parts, innermost first."""
-    if isinstance(node, tuple):
-        return tuple(rewritten(item, change) for item in node)
-    if not is_dataclass(node) or isinstance(node, type | tree.Numbers):
-        return node
-    rebuilt = replace(node, **{each.name: rewritten(getattr(node, each.name), change) for each in fields(node)})
-    return change(rebuilt) if isinstance(rebuilt, Tree) else rebuilt
 
 
 def _may_be_misread(statement: Statement) -> bool:
@@ -82,6 +75,13 @@ class Altered(Posterior):
     def likelihoods(self) -> list[Likelihood]:
         given = self.inference.posterior(self.stage, self.hidden).likelihoods
         return list(given if self.evidence_from is None else self.evidence_from)
+
+
+@dataclass(eq=False)
+class Substituted(Posterior):
+    """The posterior with formulas in place of some of the problem's symbols. The general solution holds for them."""
+
+    formulas: Mapping[Expr, Expr] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -142,6 +142,8 @@ class Case:
             return None
         if posterior is self.posterior and not changes:
             return self.key
+        if isinstance(posterior, Substituted):
+            return self._substituted(self.answer(self.posterior, **changes), posterior)
         question = replace(self.question, text="", **changes)
 
         def work() -> Form:
@@ -154,6 +156,24 @@ class Case:
             return key_of(result, question.kind, posterior.facts.given)
 
         return posterior.remembered(("marking", question), lambda: attempt(work))
+
+    def _substituted(self, form: F | None, posterior: Substituted) -> F | None:
+        return form and posterior.remembered(form, lambda: with_formulas(form, posterior.formulas))
+
+    def kernel(self, posterior: Posterior) -> Expr | None:
+        """The prior times the likelihood, if the question asks for just that, normalised."""
+
+        def work() -> Expr | None:
+            factors = posterior.joint or [posterior.prior(each) for each in self.posterior.unknowns]
+            xs = frozenset().union(*[factor.symbols for factor in factors]) - posterior.facts.given
+            is_whole = isinstance(self.key, Density) and xs == set(self.key.xs) and not posterior.overrides
+            return product_at(factors, {}) if is_whole and not any(factor.axes for factor in factors) else None
+
+        return (
+            None
+            if isinstance(posterior, Substituted)
+            else posterior.remembered((self, "kernel"), lambda: attempt(work))
+        )
 
     def instead(self, **changes: Any) -> Form | None:
         """The right answer to another question."""
@@ -237,12 +257,41 @@ class Case:
             versions += [changed] * (len(places) > 1)
             return [found for version in versions if (found := attempt(partial(self._rebuilt, version)))]
 
-        return self._once(name, work) or []
+        return self._once((name, self._free_parameters), work) or []
 
     def _rebuilt(self, statements: Sequence[Statement]) -> Posterior:
+        if formulas := self._as_substitution(statements):
+            return Substituted(self.posterior.inference, self.posterior.stage, self.posterior.hidden, {}, formulas)
         exercise = self.solved.exercise
         inference = Inference(build_model(statements, exercise.folder, exercise.values))
         return questions.asking(self.question, inference).posterior
+
+    def _as_substitution(self, statements: Sequence[Statement]) -> dict[Expr, Expr]:
+        """If only parameters that are free symbols have changed, as var = tau2 to var = 1/tau2: the formula for each."""
+        model, found = self.solved.model, {}
+        for given, changed in zip(model.statements, statements, strict=True):
+            if given != changed:
+                before, after = ([*filter(None, map(tree.keyword, trees_in(each)))] for each in (given, changed))
+                pairs = [(old, new) for (_, old), (_, new) in zip(before, after, strict=False) if old != new]
+                if len(pairs) != 1 or pairs[0][0] not in self._free_parameters:
+                    return {}
+                old, new = map(model.scope.scalar, pairs[0])
+                found[old] = new
+        return found
+
+    @cached_property
+    def _free_parameters(self) -> frozenset[Tree]:
+        """The symbols that may be any positive number, and that the model uses once and the question never."""
+        model = self.solved.model
+        positive = {tree.Name(x.name) for x in model.facts.given if model.facts.range_of(x) == ABOVE_ZERO}
+        if not positive:
+            return frozenset()
+        givens = [each.body for each in model.statements if isinstance(each.body, tree.Given)]
+        unconditioned = positive & {node for given in givens for node, _ in given.declarations}
+        uses = Counter(
+            n for each in (*model.statements, self.question) for n in trees_in(each) if isinstance(n, tree.Name)
+        )
+        return frozenset(node for node in unconditioned if uses[node] == 2)
 
     def misreading(self, **formulas: str) -> list[Posterior]:
         """From the model with formulas in place of some parameters: rate="1/rate" uses a rate as if it were a scale."""
@@ -279,10 +328,12 @@ class Case:
         """The posterior that the answer is read from, if it is of one family."""
         if self.kind in ("evidence", "mle"):
             return None
+        if isinstance(posterior, Substituted):
+            return self._substituted(self.named_posterior(truncated=truncated), posterior)
         posterior = posterior or self.posterior
         variable = self.subjects[0] if len(self.subjects) == 1 and not self.is_prediction else self.unknown
         if self.kind == "posterior":
-            found = self.answer(posterior)
+            found = self.answer(posterior) if attempt(partial(self._may_be_named, posterior)) else None
         elif variable and variable.shape == "scalar":
             found = posterior.remembered(
                 ("named", variable.name), lambda: attempt(lambda: key_of_law(posterior.law(variable.symbol)))
@@ -292,6 +343,17 @@ class Case:
         if isinstance(found, Density) and len(found.components) == 1 and found.truncated == truncated:
             return found
         return None
+
+    def _may_be_named(self, posterior: Posterior) -> bool:
+        """Recognising a kernel is much quicker than finding that it has no closed integral."""
+        kernel = self.kernel(posterior) if posterior is not self.posterior else None
+        if kernel is None or not isinstance(self.key, Density):
+            return True
+        if self.unknown is None or self.unknown.shape != "scalar":
+            return len(self.key.components) == 1
+        x, facts = self.unknown.symbol, posterior.facts
+        bare, span = tightened(product_of(kernel, facts).split(x)[1].expr(), x, self.unknown.span, facts)
+        return bool(facts.given or ((found := naming(bare, x, span, facts)) and found.distribution))
 
     def with_parameters(self, named: Density | None, **changes: Callable[[Expr], Expr]) -> Form | None:
         """The answer if these parameters of the posterior are changed."""

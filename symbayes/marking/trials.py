@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 
 from flint import arb
@@ -23,6 +23,7 @@ _POINTS, _POINTS_IF_KINKED = 5, 30
 _PLACES = (0.3719, -1.3107, 1.9283)
 
 
+@lru_cache(maxsize=1024)
 def is_kinked(expr: Expr) -> bool:
     return any(hasattr(part, "switches") and symbols_in(part) for part in parts(expr))
 
