@@ -71,7 +71,8 @@ def combination(*pairs: tuple[Rational, Expr]) -> Expr:
     if not all(map(_is_regular, collected)):
         return Add(*[scale * expr for scale, expr in pairs])
     terms = [_term(p, q, factors) for factors, (p, q) in collected.items() if p]
-    terms.sort(key=sympy_order)
+    if len(terms) > 1:
+        terms.sort(key=sympy_order)
     return assembled(Add, fraction(*number), *terms) if number[0] else assembled(Add, *terms)
 
 
@@ -81,6 +82,8 @@ def _term(p: int, q: int, factors: tuple[Expr, ...]) -> Expr:
 
 @remembered
 def sum_of(*terms: Expr) -> Expr:
+    if len(terms) == 2 and terms[0].is_Integer and terms[1].is_Integer:
+        return fraction(terms[0].p + terms[1].p)
     return terms[0] if len(terms) == 1 else combination(*[(ONE, term) for term in terms])
 
 
@@ -91,4 +94,4 @@ def difference(left: Expr, right: Expr) -> Expr:
 
 @remembered
 def negative(expr: Expr) -> Expr:
-    return combination((MINUS_ONE, expr))
+    return fraction(-expr.p, expr.q) if expr.is_Rational else combination((MINUS_ONE, expr))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from itertools import count, repeat
 from operator import floordiv, is_, mod
 from typing import Any
 
@@ -21,6 +23,7 @@ Substitution = Mapping[Expr, Expr]
 ZERO, ONE, TWO, HALF, INFINITY = S.Zero, S.One, Integer(2), S.Half, S.Infinity
 SHORT = 9  # digits: a longer power or factorial stays as it is written
 WRITABLE = 4000  # digits: Python refuses to print 4,300
+_E, _I, _COMPLEX_INFINITY = S.Exp1, S.ImaginaryUnit, S.ComplexInfinity
 _UNDEFINED = tuple(map(type, (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)))
 # Recent nodes, so that equal ones are mostly one object and quick to compare. Each keeps its arguments' ids in use.
 _MADE: dict[tuple[object, ...], Node] = {}
@@ -167,29 +170,37 @@ def parts(expr: Expr) -> Iterator[Expr]:
         pending.extend(reversed(part.args))
 
 
-@remembered
-def _kinds_in(expr: Expr) -> frozenset[type]:
-    return frozenset([type(expr)]).union(*map(_kinds_in, expr.args))
+# Each class has a power of 2, so that a set of them is one number. It is given in one call, which no thread can split.
+_BITS: dict[type, int] = defaultdict(map(pow, repeat(2), count()).__next__)
 
 
 @remembered
-def _any_among(present: frozenset[type], kinds: tuple[type, ...]) -> bool:
-    return any(issubclass(kind, kinds) for kind in present)
+def _bits(*kinds: Any) -> int:
+    return sum(map(_BITS.__getitem__, set(kinds)))
+
+
+@remembered
+def _kinds_in(expr: Expr) -> int:
+    found = _bits(*expr.__class__.__mro__)
+    for arg in expr.args:
+        found |= _kinds_in(arg)
+    return found
 
 
 def holds(expr: Expr, *kinds: type) -> bool:
     """Whether any part is of one of these kinds."""
-    return _any_among(_kinds_in(expr), kinds)
+    return bool(_kinds_in(expr) & _bits(*kinds))
 
 
 def parts_of_kind(expr: Expr, *kinds: type) -> list[Expr]:
     """Each such part once, outermost first."""
+    if not _kinds_in(expr) & (wanted := _bits(*kinds)):
+        return []
     found, pending = dict[Expr, None](), [expr]
     while pending:
-        if _any_among(_kinds_in(part := pending.pop()), kinds):
-            if isinstance(part, kinds):
-                found[part] = None
-            pending += part.args[::-1]
+        if isinstance(part := pending.pop(), kinds):
+            found[part] = None
+        pending += [arg for arg in part.args[::-1] if _kinds_in(arg) & wanted]
     return list(found)
 
 
@@ -302,18 +313,19 @@ def product(*factors: Expr) -> Expr:
                 p, q = p * each.p, q * each.q
             else:
                 base = each.args[0] if each.is_Pow else each
-                by_base.setdefault(S.Exp1 if getattr(base, "is_exponential", False) else base, []).append(each)
+                by_base.setdefault(_E if isinstance(base, Node) and base.is_exponential else base, []).append(each)
     number = fraction(p, q)
     if not (p and by_base):
         return number
-    rest = [_joined(base, alike) if alike[1:] or base is S.Exp1 else alike[0] for base, alike in by_base.items()]
-    if [each for each in rest if each.is_Rational or each.is_Mul]:
+    rest, numbers, is_flat = [], [], True
+    for base, alike in by_base.items():
+        rest.append(each := _joined(base, alike) if len(alike) > 1 or base is _E else alike[0])
+        is_flat = is_flat and not (each.is_Rational or each.is_Mul)
+        if base.is_Number or base is _COMPLEX_INFINITY or base is _I:
+            numbers.append(each)
+    if not is_flat:
         return product(number, *rest)
-    if numbers := [
-        each
-        for base, each in zip(by_base, rest, strict=True)
-        if base.is_Number or base is S.ComplexInfinity or base is S.ImaginaryUnit
-    ]:
+    if numbers:
         if not all(each.is_Pow and each.args[0].is_Integer and each.args[1] is HALF for each in numbers):
             return Mul(number, *rest)
         if numbers[1:]:
@@ -321,7 +333,8 @@ def product(*factors: Expr) -> Expr:
             return product(number, root, *[each for each in rest if each not in numbers])
     if len(rest) == 1 and rest[0].is_Add:
         return combination((number, rest[0]))
-    rest.sort(key=sympy_order)
+    if len(rest) > 1:
+        rest.sort(key=sympy_order)
     return assembled(Mul, *rest) if number is ONE else assembled(Mul, number, *rest)
 
 
@@ -335,7 +348,7 @@ def _joined(base: Expr, alike: list[Expr]) -> Expr:
     if len(alike) == 1 and not alike[0].is_Pow:
         return alike[0]
     pairs = [each.args if each.is_Pow else (each, ONE) for each in alike]
-    if base is S.Exp1:
+    if base is _E:
         return pairs[0][0].of(sum_of(*[product(exponential.args[0], k) for exponential, k in pairs]))
     return power(base, sum_of(*[k for _, k in pairs]))
 

@@ -131,8 +131,8 @@ def _misfit(call: tree.Call, forms: Sequence[Form], names: Sequence[str]) -> str
 
 
 def named(name: str, x: Expr, arguments: Mapping[str, Expr], form: Form | None = None) -> Distribution:
-    """A scalar family with these arguments."""
-    family = FAMILIES[name]
+    """A scalar family with these arguments. Only those that were typed, in some form, still need to be checked."""
+    family, is_typed = FAMILIES[name], form is not None
     form = form or next(form for form in family.forms if set(form.names) == set(arguments))
     converted = {own: formula(text, arguments) for own, text in form.converts.items()}
     own = {**arguments, **{key: value(each) if form.worked else each for key, each in converted.items()}, "x": x}
@@ -152,7 +152,7 @@ def named(name: str, x: Expr, arguments: Mapping[str, Expr], form: Form | None =
         name,
         dict(arguments),
         converted if form.worked else {},
-        _requirements(family, form, arguments),
+        _requirements(family, form, arguments) if is_typed else (),
         weights=weights,
     )
 
