@@ -7,6 +7,8 @@ import statistics
 import time
 from pathlib import Path
 
+import sympy
+
 import symbayes
 
 EXAMPLES = sorted((Path(__file__).parents[1] / "derivations").glob("*.toml"))
@@ -92,6 +94,7 @@ def main():
     for format in ("latex", "markdown", "html", "text"):
         warm.render(format)
     warm.verify()
+    _ = warm.answers[0].exact + sympy.pi  # SymPy imports a large module at its first sum, which is start-up
     rows = [apart(one_question, path, question) for path in EXAMPLES for question in symbayes.load(path).ask]
     times = {
         "an exact answer, one unknown": [t for status, several, t in rows if status == "exact" and not several],

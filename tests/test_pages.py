@@ -77,3 +77,17 @@ def test_json_never_cuts_an_answer_short():
     [answer] = json.loads(solution.render("json"))["answers"]
     assert "⋯" not in answer["answer"]["text"]
     assert float(answer["value"]) == pytest.approx(3.53503, abs=1e-5)  # log(90!) / 90
+
+
+def test_an_answer_without_its_working_gives_the_constants_that_it_names():
+    model = "m ~ Normal(0, sd=2); x ~ 0.9 Normal(m, sd=1) + 0.1 Normal(m, sd=5); observe x = 6"
+    assert "w₁ ≈ 0.5242 and w₂ ≈ 0.4758" in repr(symbayes.solve(model, "eap"))
+
+
+def test_logarithms_of_powers_of_one_number_cancel():
+    model = "t ~ 0.5 Uniform(0, 1) + 0.5 Uniform(0, 4); x ~ Uniform(0, t); observe x = 0.5"
+    assert "= 5/7" in repr(symbayes.solve(model, "P(t < 1)"))
+
+
+def test_a_set_may_be_typed_as_it_is_printed():
+    assert symbayes.solve("h ~ Discrete({1, 2, 6})", "E(h)")[0].exact == 3

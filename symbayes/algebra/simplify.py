@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
+from itertools import permutations
 
 from flint import fmpq
 from sympy import Expr, Mul, Pow, Rational
@@ -79,6 +81,8 @@ def _sum(total: Expr, facts: Facts) -> Expr:
         return total
     if (number := _written_out(total)) is not None:
         return number
+    if (joined := _with_logarithms_joined(total)) is not total:
+        return simplify(joined, facts)
     if len(total.args) > 60 or len(atoms_of(total)) > 16:
         return total
     try:
@@ -92,6 +96,17 @@ def _sum(total: Expr, facts: Facts) -> Expr:
     if symbols_in(total) and whole.is_Add and len(whole.args) > 2 * len(total.args):
         return total
     return min([*forms, whole] if whole.is_Add else forms, key=complexity)
+
+
+def _with_logarithms_joined(total: Expr) -> Expr:
+    """5 log 2 + log 4 is 7 log 2."""
+    numbers = [u for log in parts_of_kind(total, Log) if (u := log.args[0]).is_Integer and u.p > 1]
+    powers = {
+        Log(u): product(fraction(k), Log(base))
+        for base, u in permutations(numbers[:8], 2)
+        if (k := round(math.log(u.p, base.p))) > 1 and base.p**k == u.p
+    }
+    return value(total, powers) if powers else total
 
 
 def in_parts(expr: Expr, facts: Facts) -> Expr:
@@ -137,11 +152,20 @@ def simplest(whole: Product, facts: Facts) -> Expr:
     whole = _numbers_joined(_cancelled(whole, facts))
     result = whole.expr()
     held = [factor for factor in Mul.make_args(result) if _is_held_number(factor)]
-    # 7¹³/12! says more than 13841287201/68428800, so a power is written out only where that is short, or no longer.
-    digits = max(SHORT, min(READABLE, digits_of(whole.number) + 1)) if holds(result, Raised) else READABLE
-    if not held or (number := _written_out(product(whole.number, *held), digits)) is None:
+    if not holds(result, Raised):
+        return _with_written_out(result, whole.number, held, READABLE)
+    # 7¹³/12! says more than 13841287201/68428800, so beside a power only what is short, or no longer, is written out.
+    digits = max(SHORT, min(READABLE, digits_of(whole.number) + 1))
+    gammas = [factor for factor in held if not holds(factor, Raised)]
+    if (written := _with_written_out(result, whole.number, held, digits)) is not result:
+        return written
+    return _with_written_out(result, whole.number, gammas, digits if digits_of(whole.number) > 4 else 0)
+
+
+def _with_written_out(result: Expr, number: Rational, held: list[Expr], digits: float) -> Expr:
+    if not held or (written := _written_out(product(number, *held), digits)) is None:
         return result
-    return product(quotient(number, whole.number), *[f for f in Mul.make_args(result) if f not in held])
+    return product(quotient(written, number), *[factor for factor in Mul.make_args(result) if factor not in held])
 
 
 def _numbers_joined(whole: Product) -> Product:
@@ -166,6 +190,8 @@ def _numbers_joined(whole: Product) -> Product:
 def _inside(base: Expr, facts: Facts) -> Expr:
     if isinstance(base, Function):
         return base.of(*[simplify(arg, facts) for arg in base.args])
+    if base.is_Add and (joined := _with_logarithms_joined(base)) is not base:
+        return joined
     if base.is_Add and any(isinstance(atom, GammaRatio | Raised) for atom in atoms_of(base)):
         number = _written_out(base)
         return base if number is None else number

@@ -16,7 +16,7 @@ from symbayes.document.styles import Box, Level, row
 from symbayes.errors import OutOfTime, Unsolved
 from symbayes.expressions.core import Leaf, holds, is_infinite, parts_of_kind, symbols_in
 from symbayes.expressions.functions import Phi
-from symbayes.expressions.held import Approximate
+from symbayes.expressions.held import Approximate, Constant
 from symbayes.expressions.notation import Enclosed, Joined, Listing, Notation
 from symbayes.inference.outcomes import entries
 from symbayes.limits import time_limit
@@ -128,7 +128,7 @@ def _with_parameters_in_decimals(lines: Chain, chain: Equations, printer: Printe
 
 
 def _awkward_in_decimals(expr: Expr) -> Expr:
-    if not holds(expr, Notation, Leaf):
+    if isinstance(expr, Constant) or not holds(expr, Notation, Leaf):
         return expr if not expr.args and (not expr.is_Rational or expr.q <= 12) else Rounded(expr, decimals.DIGITS)
     return expr.func(*map(_awkward_in_decimals, expr.args)) if expr.args else expr
 

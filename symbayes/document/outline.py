@@ -9,15 +9,16 @@ from typing import Literal
 from sympy import Expr, Symbol
 
 from symbayes.document.blocks import Block, Document, Equations, Heading, Paragraph, Picture, Runs, Section
+from symbayes.document.decimals import DIGITS
 from symbayes.document.narrator import Narrator, statements
-from symbayes.document.printer import Stated
+from symbayes.document.printer import Rounded, Stated
 from symbayes.document.prose import Prose
 from symbayes.document.text import paragraphs, user_text
 from symbayes.errors import ProblemError
 from symbayes.expressions import functions
-from symbayes.expressions.conditions import Comparison
-from symbayes.expressions.core import ZERO, holds, symbols_in
-from symbayes.expressions.held import Decimal
+from symbayes.expressions.conditions import Comparison, compare
+from symbayes.expressions.core import ZERO, holds, parts_of_kind, symbols_in
+from symbayes.expressions.held import Constant, Decimal
 from symbayes.expressions.notation import Applied, Word, abridged
 from symbayes.inference.outcomes import Outcome, Solved
 from symbayes.inference.questions import asking
@@ -98,6 +99,14 @@ def problem_blocks(solved: Solved, prose: Prose) -> list[Block]:
     return blocks
 
 
+def named_constants(outcome: Outcome, prose: Prose) -> list[Block]:
+    """The values of the names that the working gave to long constants, for a page that leaves the working out."""
+    answers = [step.details.get("written", step.right) for step in outcome.steps if step.final]
+    constants = [each for answer in answers for each in parts_of_kind(answer, Constant)]
+    values = [compare(c.args[0], "=", c.args[1] if symbols_in(c) else Rounded(c, DIGITS)) for c in constants]
+    return [Paragraph(prose.say("before", "constants", {"values": values}))] if values else []
+
+
 def outcome_blocks(outcome: Outcome, narrator: Narrator, detail: Detail) -> tuple[Block, ...]:
     steps = outcome.steps
     if detail == "answers":
@@ -153,7 +162,7 @@ def solution_blocks(
             *narrator.taken(),
         ]
     plots = {} if detail == "answers" else _plots(solved)
-    undefined = dict(_FUNCTIONS) if detail != "answers" else {}
+    undefined = dict(_FUNCTIONS)
     for position, outcome in enumerate(solved.outcomes):
         number = (f"({letter(position)}) ",) if solved.outcomes[1:] else ()
         working = outcome_blocks(outcome, narrator, detail)
@@ -161,7 +170,7 @@ def solution_blocks(
             Heading((*number, *in_words("heading", outcome, solved, prose)), level),
             *([Paragraph(in_words("task", outcome, solved, prose))] if outcome.question.kind == "estimate" else []),
             *working,
-            *_definitions(working, undefined, prose),
+            *(named_constants(outcome, prose) if detail == "answers" else _definitions(working, undefined, prose)),
             *([Picture(plots[outcome])] if outcome in plots else []),
         )
         blocks += [Section(replace(solved.model, decimals=True), own)] if _in_decimals(outcome, solved) else own

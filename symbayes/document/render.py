@@ -13,7 +13,7 @@ from symbayes.compiled import compiled_folder
 from symbayes.document.blocks import Document, Section
 from symbayes.document.data import Exporter, as_json
 from symbayes.document.narrator import Narrator
-from symbayes.document.outline import Detail, outcome_blocks, solution_document
+from symbayes.document.outline import Detail, named_constants, outcome_blocks, solution_document
 from symbayes.document.prose import prose_in
 from symbayes.document.writers import TextWriter
 from symbayes.errors import ProblemError, suggestion
@@ -128,7 +128,7 @@ def answer_in_words(outcome: Outcome, model: Model) -> str:
     """The answer alone, or the reason why there is none, as plain text."""
     if outcome.result is None:
         return reason_in_words(outcome, model)
-    blocks = outcome_blocks(outcome, Narrator(prose_in()), "answers")
+    blocks = (*outcome_blocks(outcome, Narrator(prose_in()), "answers"), *named_constants(outcome, prose_in()))
     lines = written(Document((), (Section(model, blocks),)), "text", fragment=True).splitlines()
     return ("\n" if any(block.kind == "table" for block in blocks) else " ").join(
         line.strip() for line in lines if line.strip()

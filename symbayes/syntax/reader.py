@@ -93,6 +93,9 @@ class _Build(Transformer[Token, Any]):
     def items(self, items: Trees | None) -> Tree:
         return tree.Items(items or ())
 
+    def members(self, first: Tree, others: Trees) -> Tree:
+        return tree.Items((first, *others))
+
     def half_open(self, items: Trees) -> Tree:
         if len(items) != 2:
             raise ProblemError("A round bracket is paired with a square one. Close each bracket with its own kind.")
