@@ -61,7 +61,8 @@ def _simplified(expr: Expr, facts: Facts) -> Expr:
     if isinstance(expr, Mixture):
         return Mixture.of(*[simplify(term, facts) for term in expr.args])
     if expr.is_Add:
-        return _sum(sum_of(*[simplify(term, facts) for term in expr.args]), facts)
+        terms = [simplify(term, facts) for term in expr.args]
+        return _sum(sum_of(*[_written_out(term) or term for term in terms]), facts)  # so that numbers can be added
     result = simplest(product_of(expr, facts), facts)
     for base in [factor.base if factor.is_Pow else factor for factor in Mul.make_args(expr)]:
         # Factoring multiplies pq + (1 - p)(1 - q) out. Where it has gained nothing, the shorter form comes back.
@@ -155,11 +156,12 @@ def simplest(whole: Product, facts: Facts) -> Expr:
     if not holds(result, Raised):
         return _with_written_out(result, whole.number, held, READABLE)
     # 7¹³/12! says more than 13841287201/68428800, so beside a power only what is short, or no longer, is written out.
-    digits = max(SHORT, min(READABLE, digits_of(whole.number) + 1))
+    length = digits_of(whole.number)
+    digits = max(SHORT, length + (READABLE if length > READABLE else 1))
     gammas = [factor for factor in held if not holds(factor, Raised)]
     if (written := _with_written_out(result, whole.number, held, digits)) is not result:
         return written
-    return _with_written_out(result, whole.number, gammas, digits if digits_of(whole.number) > 4 else 0)
+    return _with_written_out(result, whole.number, gammas, digits if length > 4 else 0)
 
 
 def _with_written_out(result: Expr, number: Rational, held: list[Expr], digits: float) -> Expr:

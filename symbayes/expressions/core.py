@@ -267,6 +267,9 @@ def power(base: Expr, exponent: Expr) -> Expr:
         return product(power(size, exponent), power(quotient(base, size), exponent))
     if base.is_Pow and (exponent.is_Integer or (base.base.is_Rational and base.base.p > 0)):
         return power(base.base, product(base.exp, exponent))
+    if base.is_Pow and base.exp.is_Rational and symbols_in(base.base):  # SymPy would study the argument of the base
+        is_root = abs(base.exp.p) < base.exp.q
+        return power(base.base, product(base.exp, exponent)) if is_root else assembled(Pow, base, exponent)
     if base.is_Mul and all(_is_plainly_positive(f) or symbols_in(f) or isinstance(f, Node) for f in base.args):
         apart = [power(factor, exponent) for factor in base.args if _is_plainly_positive(factor)]
         rest = product(*[factor for factor in base.args if not _is_plainly_positive(factor)])
