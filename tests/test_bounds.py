@@ -40,9 +40,10 @@ def random_formula(draw, depth):
         lambda: draw.choice([fn.Exp, fn.Sin, fn.Cos, fn.ArcTan, fn.Phi, fn.Ceiling, Abs])(part()),
         lambda: draw.choice([fn.Log, fn.Gamma])(positive()),
         lambda: fn.Beta(positive(), abs(number())),
+        lambda: fn.Beta(draw.choice([1, 900]) * x**2 + draw.choice([1, 700]), abs(number())),
         lambda: draw.choice([fn.GammaCDF, fn.GammaTail])(*draw.sample([abs(number()), Plus(Power(x, 2), 1)], 2)),
         lambda: fn.BetaCDF(*draw.sample([abs(number()), Plus(Power(x, 2), 1)], 2), Rational(2, 5)),
-        lambda: fn.BetaCDF(abs(number()), abs(number()), Over(1, Plus(1, positive()))),
+        lambda: fn.BetaCDF(abs(number()), abs(number()), Over(1, Plus(1, Abs(positive())))),
         lambda: fn.StudentCDF(abs(number()), part()),
         lambda: draw.choice([Max(part(), part()), Cases(part(), Less(part(), number()), part())]),
     ]

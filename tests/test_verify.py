@@ -26,6 +26,16 @@ PROBLEMS = {
     "dice": ("n ~ Discrete([4, 6, 8]); x ~ DiscreteUniform(1, n); observe x = 5", "posterior", "map"),
     "shares": ("p ~ Dirichlet([1, 2, 3, 2]); k ~ Multinomial(9, p); observe k = [4, 0, 3, 2]", "evidence", "map(p)"),
     "numerical": ("m ~ Cauchy(0, 1); x ~ Laplace(m, 1); observe x = 2", "eap"),
+    "hidden spike": ("t ~ Density(exp(-t) + 1000 exp(-(1e4 (t^3 - 29))^2), 0, oo)", "eap"),
+    "hidden hump": ("k ~ Mass(exp(-k) + exp(-(log(k) - 11)^2 * 1e6), 1, oo)", "eap"),
+    "covariance": (
+        "S ~ InverseWishart(5, [[2, 1], [1, 3]]); x ~ MultivariateNormal([0, 0], S); observe x = [[1, 2], [0, 1]]",
+        "evidence",
+    ),
+    "precision": (
+        "S ~ Wishart(5, [[2, 1], [1, 3]]); x ~ MultivariateNormal([0, 0], S^(-1)); observe x = [[1, 2], [0, 1]]",
+        "evidence",
+    ),
     "no mean": ("x ~ Pareto(shape=1, minimum=2)", "E(x)"),
     "pole": ("x ~ Normal(1, sd=1)", "E(1/x)"),
     "two deltas": ("x ~ Normal(0, sd=1); y ~ Normal(0, sd=1); observe x + y = 1", "P(x > y)"),
@@ -74,7 +84,7 @@ def test_an_equation_that_is_slightly_off_fails(name):
     equations = [s for s in steps_of(name) if s.claim is Claim.EQUAL and s.right != 0 and not s.final]
     corrupted = [replace(s, right=Times(Rational(10001, 10000), s.right), substeps=()) for s in equations]
     conditions = Step(Claim.REMARK, conditions=tuple(c for s in steps_of(name) for c in s.conditions))
-    assert verify_steps([[conditions, *corrupted]]).failed == corrupted != []
+    assert verify_steps([[conditions, *corrupted]], solution(name).solved.model).failed == corrupted != []
 
 
 def test_a_numerical_answer_is_found_again():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 
 from flint import arb
 from sympy import Add, Expr, Mul, Rational
@@ -25,9 +26,10 @@ from symbayes.calculus.kernels import (
     same,
     shape_of,
 )
+from symbayes.calculus.places import image
 from symbayes.calculus.task import Rule, Task, binder
 from symbayes.calculus.waves import trigonometric
-from symbayes.expressions import bounds
+from symbayes.errors import Unsolved
 from symbayes.expressions.binders import IntegralOf, SumOf
 from symbayes.expressions.conditions import Mixture
 from symbayes.expressions.core import (
@@ -56,12 +58,12 @@ from symbayes.expressions.functions import (
     written_out,
 )
 from symbayes.expressions.held import minus, over, plus, raised, times
-from symbayes.numeric import balls, enclosure
-from symbayes.numeric.cells import Unbounded
+from symbayes.numeric import balls
 from symbayes.numeric.survey import Landscape
 from symbayes.steps import Diverges, Line, Worked, remark
 
 _MOST_EXPANDED = 40  # the degree of a polynomial that is integrated term by term against a kernel
+_BY_HAND = 3  # the degree of one that a teacher would multiply out, even where the integral has a name
 
 
 def _with_kernel(task: Task, kernel: Kernel) -> Worked:
@@ -93,8 +95,17 @@ def whole_kernel(task: Task) -> Worked | None:
 
 
 def part_of_kernel(task: Task) -> Worked | None:
-    """A standard kernel over part of its range: its whole integral times a difference of its distribution function."""
+    """A standard kernel over part of its range: its whole integral times a difference of its distribution function.
+
+    A small polynomial times one other power is multiplied out instead: (t - 1)/t⁷ is t⁻⁶ - t⁻⁷.
+    """
     kernel = recognise(task.shape, task.x, task.lo, task.hi, task.facts)
+    powers = [factor.exponent for factor in task.shape.linears]
+    whole = [k for k in powers if k.is_Integer and k.p > 0]
+    if kernel and len(task.kernel.powers) == len(powers) == 2 and len(whole) == 1 and whole[0] <= _BY_HAND:
+        with suppress(Unsolved):
+            if all(k.is_Rational for k in powers) and (worked := polynomial_times_kernel(task)):
+                return worked
     return _with_kernel(task, kernel) if kernel else None
 
 
@@ -282,6 +293,9 @@ def swapped_order(task: Task) -> Worked | None:
         return None
     if isinstance(factor, GammaCDF | GammaTail) and (task.lo, task.hi) != (ZERO, INFINITY):
         return None
+    shape, z = factor.args[0], factor.args[-1]
+    if isinstance(factor, GammaCDF | GammaTail) and shape.is_Integer and shape > 2 * _BY_HAND and z.is_Add:
+        return None  # z^shape would be multiplied out, and each of its terms again
     if (opened := _opened(factor, task)) is None:
         return None
     body, u, span = opened
@@ -342,21 +356,15 @@ def substitution(task: Task) -> Worked | None:
     rising = task.facts.sign(derivative(forward, x))
     if not rising:
         return None
-    ends = [_image(forward, x, end, side * rising) for end, side in ((task.lo, -1), (task.hi, 1))][::rising]
+    ends = [image(forward, x, end, -side, side * rising, task.facts) for end, side in ((task.lo, -1), (task.hi, 1))]
     integrand = value(task.formula, {**renamed, x: backward}) * derivative(backward, u) * rising
     details = {"u": u, "as": forward}
     try:
-        worked = task.again(task.constant * integrand, u, Range(*ends), decisive=True)
+        worked = task.again(task.constant * integrand, u, Range(*ends[::rising]), decisive=True)
     except Diverges as argument:
         raise Diverges(remark("substituting", **details), *argument.steps) from None
     first, *rest = worked.lines
     return Worked(worked.value, (Line(first.shown, "substitute", details, first.conditions), *rest))
-
-
-def _image(forward: Expr, x: Expr, end: Expr, direction: int) -> Expr:
-    if is_infinite(end) or (end is ZERO and not isinstance(forward, Exp)):
-        return INFINITY if direction > 0 else -INFINITY if isinstance(forward, Log) else ZERO
-    return value(forward, {x: end})
 
 
 def _common_power(bases: list[Expr], atoms: list[Expr], x: Expr) -> Expr | None:
@@ -399,12 +407,9 @@ def is_symmetric(formula: Expr, x: Expr, centre: Expr, parity: int, reach: Expr)
             return False
         lo, hi = (c - whole).mid(), (c + whole).mid()
         marks = Landscape(formula, x, {}).landmarks(lo, hi, {})
-        try:
-            with balls.precision():
-                marks += enclosure.mass_points(f, bounds.formula(formula, x, {}), lo, hi)
-        except Unbounded:
+        if (more := IntegralOf(formula, x, centre - reach, centre + reach).mass_points(lo, hi, {})) is None:
             return False
-        return all(mirrored((t * (1 - 1e-9)).mid()) for mark in marks if 0 < (t := abs(mark - c)) < whole)
+        return all(mirrored((t * (1 - 1e-9)).mid()) for mark in marks + more if 0 < (t := abs(mark - c)) < whole)
 
 
 def odd_function(task: Task) -> Worked | None:

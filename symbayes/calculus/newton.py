@@ -13,19 +13,25 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.product import product_of
 from symbayes.algebra.rational import degree_in
 from symbayes.errors import Unsolved
+from symbayes.expressions import bounds
 from symbayes.expressions.binders import Binder
 from symbayes.expressions.conditions import Cases, Kinked, Mixture
 from symbayes.expressions.core import Indicator, holds, is_infinite, symbols_in
 from symbayes.expressions.held import Approximate
 from symbayes.limits import check_time
-from symbayes.numeric import balls
+from symbayes.numeric import balls, estimates
+from symbayes.numeric.cells import Unbounded
+from symbayes.numeric.summits import near_the_top
 
 _STARTS, _TURNS, _MOST_VARIABLES = 8, 80, 8
 Point = Mapping[Expr, arb]
 
 
 def interior_maximum(objective: Expr, xs: Sequence[Expr], facts: Facts) -> dict[Expr, Expr]:
-    """The peak that every one of several scattered starts climbs to. Raises Unsolved unless they all agree."""
+    """The peak that every one of several starts climbs to. Raises Unsolved unless they all agree.
+
+    In a plane the starts surround all that bounds cannot show to be lower. Otherwise they are scattered.
+    """
     failure = Unsolved("the equations for the joint maximum have no closed solution, and numerical ones did not agree")
     if (
         symbols_in(objective) != set(xs)
@@ -35,15 +41,37 @@ def interior_maximum(objective: Expr, xs: Sequence[Expr], facts: Facts) -> dict[
         raise Unsolved("the equations for the joint maximum have no closed solution")
     if any(facts.range_of(x).discrete for x in xs):
         raise failure
-    if _is_a_mixture(objective, xs, facts):
-        raise Unsolved("a mixture may have narrow peaks of any height, so a numerical maximum may be only a local one")
+    estimates.note()
     with balls.precision(192):
+        starts = _around_the_top(objective, xs, facts)
+        if not starts and _is_a_mixture(objective, xs, facts):
+            raise Unsolved(
+                "a mixture may have narrow peaks of any height, so a numerical maximum may be only a local one"
+            )
+        scattered = ({x: balls.ball(start[x]).mid() for x in xs} for start in islice(facts.points(xs), _STARTS))
         climb = _Climb(objective, xs, facts)
-        peaks = [climb.run({x: balls.ball(start[x]).mid() for x in xs}) for start in islice(facts.points(xs), _STARTS)]
+        peaks = [climb.run(start) for start in starts or scattered]
         found = [peak for peak in peaks if peak]
-        if len(found) < _STARTS or not all(peak[x].overlaps(found[0][x]) for peak in found for x in xs):
+        if len(found) < max(len(peaks), 1) or not all(peak[x].overlaps(found[0][x]) for peak in found for x in xs):
             raise failure
         return {x: Approximate.from_ball(found[0][x]) for x in xs}
+
+
+def _around_the_top(objective: Expr, xs: Sequence[Expr], facts: Facts) -> list[Point]:
+    """The outermost, in eight directions, of the points where a function of two variables is nearly at its highest."""
+    ends = {x: [facts.range_of(x).lo, facts.range_of(x).hi] for x in xs}
+    tied = any(symbols_in(fact) >= set(xs) for fact in facts.known)
+    if len(xs) != 2 or tied or any(symbols_in(end) for pair in ends.values() for end in pair):
+        return []
+    x, y = xs
+    try:
+        formula = bounds.on_a_box(objective, (x, y), {})
+        points = near_the_top(formula, bounds.axes(objective, {z: list(map(balls.ball, ends[z])) for z in xs}, {}))
+    except Unbounded:
+        return []
+    directions = [(a, b) for a in (-1, 0, 1) for b in (-1, 0, 1) if a or b]
+    outermost = dict.fromkeys(max(points, key=lambda p: (a * p[0] + b * p[1]).mid()) for a, b in directions)
+    return [dict(zip(xs, point, strict=True)) for point in outermost]
 
 
 def _is_a_mixture(objective: Expr, xs: Sequence[Expr], facts: Facts) -> bool:

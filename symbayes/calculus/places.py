@@ -1,4 +1,4 @@
-"""Where a function in numbers changes sign, and where it turns, when no formula says."""
+"""Where a function changes sign, where it turns, and what it tends to, when no formula says."""
 
 from __future__ import annotations
 
@@ -10,10 +10,12 @@ from flint import arb
 from sympy import Expr
 
 from symbayes.algebra.derivative import log_derivative
+from symbayes.algebra.facts import Facts, is_numerical
+from symbayes.algebra.simplify import simplify
 from symbayes.errors import Unsolved
 from symbayes.expressions import bounds
-from symbayes.expressions.binders import DerivativeOf, IntegralOf
-from symbayes.expressions.core import holds
+from symbayes.expressions.binders import DerivativeOf
+from symbayes.expressions.core import INFINITY, ZERO, holds, is_infinite, is_undefined, symbols_in, value
 from symbayes.expressions.held import Approximate
 from symbayes.numeric import balls, estimates, isolation, survey
 from symbayes.numeric.cells import Unbounded
@@ -65,7 +67,8 @@ def turns(formula: Expr, x: Expr, lo: Expr, hi: Expr, faint: float) -> Turns:
 
 
 def _by_sampling(formula: Expr, slope: Expr, x: Expr, stretch: survey.Stretch) -> Turns:
-    f, fall, costly = balls.function(formula, x), balls.function(-slope, x), holds(slope, IntegralOf, DerivativeOf)
+    f, fall = balls.function(formula, x), balls.function(-slope, x)
+    costly = is_numerical(slope) or holds(slope, DerivativeOf)
     if survey.partly_undefined(f, stretch):
         raise Unsolved("the function could not be evaluated in the search for its peaks")
     marks = survey.Landscape(formula, x, {}).landmarks(stretch.lo, stretch.hi, {})
@@ -77,3 +80,26 @@ def _by_sampling(formula: Expr, slope: Expr, x: Expr, stretch: survey.Stretch) -
         zeros += survey.sign_changes(fall, stretch, near, fine=1)
     points = survey.distinct([*near, *(stretch.point(u)[0] for u in grid)])
     return Turns(_once_each(zeros), points, max((top.height for top in tops), default=balls.ZERO), [])
+
+
+def image(quantity: Expr, x: Expr, end: Expr, inward: int, toward: int, facts: Facts) -> Expr:
+    """The limit of a monotone quantity at an end of the range, where it rises (toward = 1) or falls (-1) to it."""
+    at_end = value(quantity, {x: end}) if not is_infinite(end) else None
+    if at_end is not None and not is_undefined(at_end):
+        return simplify(at_end, facts)
+    point = next(facts.points(symbols_in(quantity) - {x}))
+    order = survey.order_at(value(quantity, point), x, value(end, point), inward)
+    if order is None:
+        raise Unsolved("the range of the quantity could not be found")
+    if growth := survey.trend(order):
+        return toward * INFINITY if growth > 0 else ZERO
+    with balls.precision(600):
+        far = balls.arb(2) ** 250
+        limit = balls.as_rational(
+            balls.function(quantity, x, {s: balls.ball(v) for s, v in point.items()})(
+                -inward * far if is_infinite(end) else balls.ball(end) + inward / far
+            )
+        )
+    if point or abs(limit.limit_denominator(10**6) - limit) > 1e-40:
+        raise Unsolved("the range of the quantity could not be found")
+    return limit.limit_denominator(10**6)

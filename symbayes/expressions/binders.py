@@ -11,7 +11,7 @@ from flint import arb, ctx, fmpq, fmpz
 from sympy import Expr
 
 from symbayes.errors import Unsolved
-from symbayes.expressions import bounds
+from symbayes.expressions import bounds, planes
 from symbayes.expressions.core import (
     WRITABLE,
     Leaf,
@@ -25,7 +25,7 @@ from symbayes.expressions.core import (
 )
 from symbayes.expressions.functions import GammaRatio
 from symbayes.limits import check_time
-from symbayes.numeric import balls, enclosure, estimates, quadrature
+from symbayes.numeric import balls, cubature, enclosure, estimates, quadrature
 from symbayes.numeric.cells import Unbounded
 from symbayes.numeric.survey import Landscape
 
@@ -37,6 +37,8 @@ _MOST_ROWS = 300  # terms of a sum that are bounded one by one, inside an integr
 
 class Binder(Node):
     """A body, the variable that it binds, and then limits."""
+
+    on_integers = False
 
     @property
     def body(self) -> Expr:
@@ -80,13 +82,23 @@ class Binder(Node):
         """Not at each of the points that an estimate samples."""
         return not (symbols_in(self) and estimates.under_way())
 
+    def _bounded(self, at: balls.Point) -> enclosure.Integrand:
+        formula = bounds.formula(self.body, self.bound, at, self.on_integers)
+        return enclosure.Integrand(balls.function(self.body, self.bound, at), formula, self.on_integers)
+
     def proved(self, at: balls.Point, limits: Sequence[arb] = (), beside: arb = balls.ZERO) -> arb | None:
         """An integral or a sum with a proved bound on its error, if one can be had."""
         lo, hi = limits or [balls.ball(limit, at) for limit in self.args[2:4]]
         try:
-            formula = bounds.formula(self.body, self.bound, at, on_integers := isinstance(self, SumOf))
-            method = enclosure.total if on_integers else enclosure.integral
-            return method(balls.function(self.body, self.bound, at), formula, lo, hi, beside)
+            return enclosure.total(self._bounded(at), lo, hi, beside)
+        except Unbounded:
+            return None
+
+    def mass_points(self, lo: arb, hi: arb, at: balls.Point) -> list[arb] | None:
+        """Points with no bump of the body unseen between them, if the body can be bounded and its total is finite."""
+        try:
+            with balls.precision():
+                return enclosure.mass_points(self._bounded(at), lo, hi)
         except Unbounded:
             return None
 
@@ -111,6 +123,8 @@ def put_in(shown: Expr, at: Mapping[Expr, Expr]) -> Expr:
 class IntegralOf(Binder):
     """∫ body d(bound), from lo to hi."""
 
+    is_long = True
+
     def enclosed(self, at: balls.Point) -> arb:
         lo, hi = (balls.ball(limit, at) for limit in self.args[2:])
         return self._between(lo, hi, at)
@@ -124,8 +138,23 @@ class IntegralOf(Binder):
             return balls.ZERO if lo == hi else (hi - lo) * balls.ball(self.body, {**at, self.bound: lo.union(hi)})
         if self._is_worth_proving and (found := self.proved(at, (lo, hi), beside)) is not None:
             return found
+        plane = self.over_a_plane(lo, hi, at, beside)
+        if plane is not None and plane.is_settled:
+            if not plane.is_proved:
+                estimates.note()
+            return plane.value
         with estimates.estimating():
-            return quadrature.integral(self.body, self.landscape, lo, hi, at, nested=self.depth > 1)
+            sampled = quadrature.integral(self.body, self.landscape, lo, hi, at, nested=self.depth > 1)
+            return sampled if plane is None or plane.value.overlaps(sampled) else arb.nan()
+
+    def over_a_plane(self, lo: arb, hi: arb, at: balls.Point, beside: arb = balls.ZERO) -> cubature.Found | None:
+        """A double integral by boxes, if the inner one is a factor of the body."""
+        factors = list(sympy.Mul.make_args(self.body))
+        inner = next((f for f in factors if isinstance(f, IntegralOf) and self.bound in symbols_in(f)), None)
+        if inner is None or inner.bound in symbols_in(self.body) | {self.bound}:
+            return None
+        factors.remove(inner)
+        return planes.over_a_plane(inner, factors, self.bound, [lo, hi], at, beside)
 
     def compiled(self, x: Expr | None, at: balls.Point) -> balls.Compiled:
         """As a function of its upper limit, the integral goes on from the nearest point at which it is known."""
@@ -153,7 +182,11 @@ class SumOf(Binder):
     A fifth argument is the ratio of each term to the one before, which is quicker.
     """
 
-    start = 0
+    start, on_integers = 0, True
+
+    @property
+    def is_long(self) -> bool:
+        return not (self.args[3] - self.args[2]).is_Integer
 
     def rows(self, at: balls.Point) -> list[tuple[arb, int]]:
         """Each value of the variable, once. Raises Unbounded if they are many, or are not fixed."""
@@ -172,7 +205,7 @@ class SumOf(Binder):
         first = balls.nearest_integer(lo)
         if hi < lo:
             return balls.ZERO
-        if hi > lo + _MOST_TERMS and self._is_worth_proving and (found := self.proved(at)) is not None:
+        if hi > lo + _MOST_TERMS and (found := self.proved(at)) is not None:
             return found
         if not hi.is_finite():
             with estimates.estimating():

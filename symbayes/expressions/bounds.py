@@ -1,8 +1,10 @@
-"""An expression as a formula that bounds it over a whole range of one variable."""
+"""An expression as a formula that bounds it over a whole range of one variable, or a box of two."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from flint import arb, arb_series
 from sympy import Expr
@@ -14,9 +16,13 @@ from symbayes.expressions.functions import Ceiling, Cos, Exp, GammaRatio, Log, S
 from symbayes.expressions.held import Minus, Over, Plus, Power, Times
 from symbayes.numeric import balls
 from symbayes.numeric.balls import ONE, ZERO, Point
+from symbayes.numeric.boxes import Axis, BoxFormula, along
 from symbayes.numeric.cells import Formula, Unbounded
 from symbayes.numeric.scaled import Scaled, added, multiplied, through, values_of
+from symbayes.numeric.survey import Landscape, Stretch
 from symbayes.numeric.taylor import UNIT, NoBound
+
+Bounding = Callable[[Any], Scaled]  # a Formula, or a function of a Box
 
 
 def formula(expr: Expr, x: Expr, at: Point, on_integers: bool = False) -> Formula:
@@ -29,14 +35,52 @@ def formula(expr: Expr, x: Expr, at: Point, on_integers: bool = False) -> Formul
         return lambda _: constant
     if expr == x:
         return lambda bounds: bounds
+    return _from_parts(expr, {x}, at, lambda part, at: formula(part, x, at, on_integers), on_integers)
 
-    def one(part: Expr, at: Point = at) -> Formula:
-        return formula(part, x, at, on_integers)
 
-    def each(*parts: Expr) -> list[Formula]:
+def on_a_box(expr: Expr, xs: tuple[Expr, Expr], at: Point) -> BoxFormula:
+    """The same for two variables. Boxes cannot follow a kink or a jump along a curve, so that too is Unbounded."""
+    held = [x for x in xs if x in symbols_in(expr)]
+    if len(held) < 2:
+        x = held[0] if held else xs[0]
+        return along(xs.index(x), formula(expr, x, at))
+    if isinstance(expr, Indicator | Kinked | Cases | Ceiling):
+        raise Unbounded
+    if expr.is_Add or expr.is_Mul:
+        expr = _grouped(expr, xs)
+    elif isinstance(expr, Exp) and expr.args[0].is_Add:  # so that each term joins the exponent as it is
+        expr = Times(*map(Exp, _grouped(expr.args[0], xs).args))
+    return _from_parts(expr, set(xs), at, lambda part, at: on_a_box(part, xs, at))
+
+
+def _grouped(expr: Expr, xs: Sequence[Expr]) -> Expr:
+    """A sum or a product with what depends on one variable kept together, where it is bounded more tightly."""
+    groups: dict[frozenset[Expr], list[Expr]] = {}
+    for arg in expr.args:
+        groups.setdefault(symbols_in(arg).intersection(xs), []).append(arg)
+    kind, both = Plus if expr.is_Add else Times, groups.pop(frozenset(xs), [])
+    return kind(*[kind(*group) for group in groups.values()], *both)
+
+
+def axes(expr: Expr, ranges: Mapping[Expr, Sequence[arb]], at: Point) -> list[Axis]:
+    """The ranges of the variables, each with the landmarks that expr has along it when the other is at its middle."""
+    inside = {**at, **{x: Stretch(lo.mid(), hi.mid()).point(ZERO)[0] for x, (lo, hi) in ranges.items()}}
+    return [
+        Axis(lo, hi, Landscape(expr, x, inside).landmarks(lo.mid(), hi.mid(), inside)) for x, (lo, hi) in ranges.items()
+    ]
+
+
+def _from_parts(
+    expr: Expr, xs: set[Expr], at: Point, translate: Callable[[Expr, Point], Bounding], on_integers: bool = False
+) -> Bounding:
+    def one(part: Expr, at: Point = at) -> Bounding:
+        return translate(part, at)
+
+    def each(*parts: Expr) -> list[Bounding]:
         return list(map(one, parts))
 
-    if hasattr(expr, "rows"):  # a sum or a product, with its terms written out
+    varying = [not xs.isdisjoint(symbols_in(arg)) for arg in expr.args]
+    if hasattr(expr, "rows") and not any(varying[2:4]):  # a sum or a product, with its terms written out
         rows = [(one(expr.body, {**at, expr.bound: number}), arb(count)) for number, count in expr.rows(at)]
         if expr.start:
             return _product([f if count == 1 else _power(f, count) for f, count in rows])
@@ -45,11 +89,17 @@ def formula(expr: Expr, x: Expr, at: Point, on_integers: bool = False) -> Formul
         return one(expr.meaning())
     if expr.is_Add or isinstance(expr, Plus | Mixture):
         return _sum(each(*expr.args))
+    if isinstance(expr, GammaRatio):
+        return _gammas([(expr, 1)], xs, at, one)
     if expr.is_Mul or isinstance(expr, Times | Both):
-        return _product(each(*sorted(expr.args, key=lambda factor: not isinstance(factor, Indicator))))
+        powers = {factor: factor.as_base_exp() for factor in expr.args if not xs.isdisjoint(symbols_in(factor))}
+        gammas = {f: (base, k.p) for f, (base, k) in powers.items() if isinstance(base, GammaRatio) and k.is_Integer}
+        others = sorted((f for f in expr.args if f not in gammas), key=lambda f: not isinstance(f, Indicator))
+        ratios = [gammas[factor] for factor in expr.args if factor in gammas]
+        return _product(each(*others) + ([_gammas(ratios, xs, at, one)] if ratios else []))
     if expr.is_Pow or isinstance(expr, Power | Raised):
         base, exponent = each(*expr.args)
-        if x not in symbols_in(expr.args[1]):
+        if not varying[1]:
             return _power(base, balls.ball(expr.args[1], at))
         return lambda t: multiplied([exponent(t), Scaled(base(t).log())]).exp()
     if isinstance(expr, Over):
@@ -63,10 +113,6 @@ def formula(expr: Expr, x: Expr, at: Point, on_integers: bool = False) -> Formul
         return lambda t: rule(argument(t))
     if isinstance(expr, Cases | Kinked):
         return _cases(*each(*(expr.cases() if isinstance(expr, Kinked) else expr).args))
-    if isinstance(expr, GammaRatio):
-        gammas = [(one(z), arb(k)) for z, k in expr.gammas()]
-        return lambda t: Scaled(ONE, balls.add(*[z(t).log_gamma() * k for z, k in gammas]))
-    varying = [x in symbols_in(arg) for arg in expr.args]
     if type(expr) in monotone.DOMAINS and not any(varying[:-1]):
         argument, function = one(expr.args[-1]), monotone.OfItsArgument(expr, at, formula)
         return lambda t: function(argument(t))
@@ -76,20 +122,41 @@ def formula(expr: Expr, x: Expr, at: Point, on_integers: bool = False) -> Formul
     raise Unbounded
 
 
-def _sum(terms: Sequence[Formula]) -> Formula:
+def _gammas(ratios: list[tuple[Expr, int]], xs: set[Expr], at: Point, one: Callable[[Expr], Bounding]) -> Bounding:
+    """A product of Gamma functions. Two that differ by a constant, one above and one below, are bounded together."""
+    counts: dict[Expr, int] = {}
+    for ratio, power in ratios:
+        for z, k in ratio.gammas():
+            counts[z] = counts.get(z, 0) + k * power
+    pairs = []
+    for above, below in itertools.permutations(counts, 2):
+        if counts[above] > 0 > counts[below] and xs.isdisjoint(symbols_in(above - below)) and xs & symbols_in(below):
+            k = min(counts[above], -counts[below])
+            counts[above], counts[below] = counts[above] - k, counts[below] + k
+            pairs.append((one(below), balls.ball(above - below, at), arb(k)))
+    singles = [(one(z), arb(k)) for z, k in counts.items() if k]
+
+    def bounds(t: Any) -> Scaled:
+        logs = [z(t).log_rising(a) * k for z, a, k in pairs] + [z(t).log_gamma() * k for z, k in singles]
+        return Scaled(ONE, balls.add(*logs or [ZERO]))
+
+    return bounds
+
+
+def _sum(terms: Sequence[Bounding]) -> Bounding:
     return lambda t: added([term(t) for term in terms])
 
 
-def _times(f: Formula, count: arb) -> Formula:
+def _times(f: Bounding, count: arb) -> Bounding:
     return lambda t: multiplied([f(t), Scaled(count)])
 
 
-def _power(base: Formula, k: arb) -> Formula:
+def _power(base: Bounding, k: arb) -> Bounding:
     return lambda t: base(t).power(k)
 
 
-def _product(factors: Sequence[Formula]) -> Formula:
-    def bounds(t: Scaled) -> Scaled:
+def _product(factors: Sequence[Bounding]) -> Bounding:
+    def bounds(t: Any) -> Scaled:
         found = []
         for factor in factors:
             if (each := factor(t)).is_zero:  # an indicator switches off what is undefined outside its range

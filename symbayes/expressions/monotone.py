@@ -68,8 +68,7 @@ class OfItsArgument:
                 if values_of((closer := self._toward_a_limit(u, ends)).plain()).rad() < 1000 * values.rad():
                     return closer
             elif isinstance(z := u.plain(), Jet):
-                slope = self.slope(Scaled(z)).plain() * z.derivative()
-                return Scaled(slope.antiderivative(values, self.f(z.typical())))
+                return Scaled(z.antiderivative(self.slope(Scaled(z)).plain(), values, self.f(z.typical())))
         return Scaled(u.anywhere_in(values))
 
     def _toward_a_limit(self, u: Scaled, ends: list[arb]) -> Scaled:

@@ -7,17 +7,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from sympy import Add, Expr, Mul
+from sympy import Add, Expr, Mul, Pow
 
 from symbayes.algebra.derivative import derivative
 from symbayes.algebra.facts import UNIT, Facts, Range
 from symbayes.algebra.matrices import acting, inner
 from symbayes.algebra.product import product_of
-from symbayes.algebra.rational import coefficients, statistics
+from symbayes.algebra.rational import statistics
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import ordered, roots
 from symbayes.calculus.blocks import Gaussian, gaussian, precision_of
 from symbayes.calculus.integrate import integrate
+from symbayes.calculus.places import image
 from symbayes.errors import Unsolved
 from symbayes.expressions.binders import DerivativeOf, IntegralOf
 from symbayes.expressions.conditions import Abs, Cases, Delta, Inequality, Kinked, Mixture, Not, compare
@@ -29,7 +30,6 @@ from symbayes.expressions.core import (
     Indicator,
     holds,
     is_infinite,
-    is_undefined,
     parts,
     parts_of_kind,
     symbols_in,
@@ -44,7 +44,6 @@ from symbayes.inference.law import Law, law_from, named_law, naming, tabled_law
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result, constant_first, unused
 from symbayes.inference.update import abridged_rows
-from symbayes.numeric import balls, survey
 from symbayes.steps import Chain, Claim, Step, Table, remark
 
 _MOST_VALUES = 20_000
@@ -167,19 +166,38 @@ def _derived(posterior: Posterior, shown: Expr, quantity: Expr, numerical: bool)
             return _change_of_variables(posterior.law(xs[0], numerical), quantity, y, name, before)
     lo = next((end for end in (ZERO, -ONE) if facts.sign(quantity - end) == 1), -INFINITY)
     hi = next((end for end in (ZERO, ONE) if facts.sign(quantity - end) == -1), INFINITY)
-    if (
-        len(xs) == 1
-        and not discrete
-        and len(found := coefficients(quantity, xs[0], 2) or []) == 3
-        and (side := facts.sign(found[2]))
-    ):
-        vertex = simplify(found[0] - found[1] ** 2 / (4 * found[2]), facts)
-        lo, hi = (
-            (vertex, hi) if side > 0 and is_infinite(lo) else (lo, vertex) if side < 0 and is_infinite(hi) else (lo, hi)
-        )
+    if len(xs) == 1 and not discrete:
+        with suppress(Unsolved):
+            lo, hi = _extremes(quantity, xs[0], facts)
     span = Range(lo, hi, discrete)
     factors, steps = posterior.factors_for(xs)
     return _by_elimination(posterior, factors, [*before, *steps], quantity, y, span, numerical)
+
+
+def _extremes(quantity: Expr, x: Expr, facts: Facts) -> tuple[Expr, Expr]:
+    """The least and greatest values of a smooth quantity, which are at its turning points or toward the ends."""
+    span = facts.range_of(x)
+    slope = simplify(derivative(quantity, x), facts) if _is_smooth(quantity, facts) else None
+    if (
+        slope is None
+        or (symbols_in(span.lo) | symbols_in(span.hi)) - facts.given
+        or not (turns := roots(slope, x, facts))
+    ):
+        raise Unsolved("the range of the quantity could not be found")
+    turns = ordered(turns, facts)
+    heights = [simplify(value(quantity, {x: turn}), facts) for turn in turns]
+    for end, inward, stretch in ((span.lo, 1, Range(span.lo, turns[0])), (span.hi, -1, Range(turns[-1], span.hi))):
+        if end not in turns:
+            if not (rising := facts.within(x, stretch).sign(slope)):
+                raise Unsolved("the range of the quantity could not be found")
+            heights.append(image(quantity, x, end, inward, -inward * rising, facts))
+    finite = ordered([height for height in dict.fromkeys(heights) if not is_infinite(height)], facts)
+    return -INFINITY if -INFINITY in heights else finite[0], INFINITY if INFINITY in heights else finite[-1]
+
+
+def _is_smooth(quantity: Expr, facts: Facts) -> bool:
+    poles = [p.base for p in parts_of_kind(quantity, Pow) if p.exp.is_negative]
+    return not holds(quantity, Indicator, Kinked, Ceiling) and all(facts.sign(base) is not None for base in poles)
 
 
 def _by_elimination(
@@ -282,37 +300,12 @@ def _linear_combination(
 
 def direction(law: Law, quantity: Expr) -> int:
     """1 or -1 if the quantity is a strictly monotone function of the law's variable, and otherwise 0."""
-    if holds(quantity, Indicator, Kinked) or any(
-        law.inside.sign(p.base) is None for p in quantity.atoms(type(law.x**2)) if p.exp.is_negative
-    ):
+    if not _is_smooth(quantity, law.inside):
         return 0
     return (
         law.facts.within(law.x, Range(law.span.lo, law.span.hi)).sign(simplify(derivative(quantity, law.x), law.inside))
         or 0
     )
-
-
-def image(quantity: Expr, x: Expr, end: Expr, inward: int, toward: int, facts: Facts) -> Expr:
-    """The limit of a monotone quantity at an end of the range, where it rises (toward = 1) or falls (-1) to it."""
-    at_end = value(quantity, {x: end}) if not is_infinite(end) else None
-    if at_end is not None and not is_undefined(at_end):
-        return simplify(at_end, facts)
-    point = next(facts.points(symbols_in(quantity) - {x}))
-    order = survey.order_at(value(quantity, point), x, value(end, point), inward)
-    if order is None:
-        raise Unsolved("the range of the quantity could not be found")
-    if growth := survey.trend(order):
-        return toward * INFINITY if growth > 0 else ZERO
-    with balls.precision(600):
-        far = balls.arb(2) ** 250
-        limit = balls.as_rational(
-            balls.function(quantity, x, {s: balls.ball(v) for s, v in point.items()})(
-                -inward * far if is_infinite(end) else balls.ball(end) + inward / far
-            )
-        )
-    if point or abs(limit.limit_denominator(10**6) - limit) > 1e-40:
-        raise Unsolved("the range of the quantity could not be found")
-    return limit.limit_denominator(10**6)
 
 
 def _change_of_variables(law: Law, quantity: Expr, y: Expr, name: Expr, before: list[Step]) -> Law:

@@ -280,16 +280,25 @@ def _by_symmetry(law: Law, centre: Expr, name: Expr) -> Result:
 
 
 def _numerical_quantile(law: Law, gap: Expr, t: Expr, span: Range) -> Expr:
-    with balls.precision():
-        stretch = survey.Stretch(balls.ball(span.lo).mid(), balls.ball(span.hi).mid())
-        marks = survey.Landscape(law.smooth, law.x, {}).landmarks(stretch.lo, stretch.hi, {})
-        tops = quadrature.bulk(balls.function(law.smooth, law.x), stretch, marks) or [
-            survey.Peak(balls.ZERO, balls.ONE, balls.ONE)
-        ]
-        top = max(tops, key=lambda peak: peak.mass)
-        found = survey.increasing_root(
-            balls.function(gap, t), stretch, top.at, max(top.width, balls.ONE / 1024), 36 if is_numerical(gap) else 56
-        )
+    for bits in (balls.BITS, 4 * balls.BITS):  # the terms of a closed form may cancel
+        with balls.precision(bits):
+            stretch = survey.Stretch(balls.ball(span.lo).mid(), balls.ball(span.hi).mid())
+            start, step = _in_the_bulk(law, stretch)
+            found = survey.increasing_root(
+                balls.function(gap, t), stretch, start, step, 36 if is_numerical(gap) else 56
+            )
+        if found.is_finite() and (is_numerical(gap) or found.contains(0) or balls.certain_digits(found) > 12):
+            break
     if not found.is_finite():
         raise Unsolved("the quantile could not be found to enough digits")
     return Approximate.from_ball(found)
+
+
+def _in_the_bulk(law: Law, stretch: survey.Stretch) -> tuple[arb, arb]:
+    """A position from which to look for a quantile, and a first step. A poor one only costs time."""
+    if not any(law.x in symbols_in(part) for part in parts_of_kind(law.smooth, IntegralOf, SumOf)):
+        marks = survey.Landscape(law.smooth, law.x, {}).landmarks(stretch.lo, stretch.hi, {})
+        if tops := quadrature.bulk(balls.function(law.smooth, law.x), stretch, marks):
+            top = max(tops, key=lambda peak: peak.mass)
+            return top.at, max(top.width, balls.ONE / 1024)
+    return balls.ZERO, balls.ONE

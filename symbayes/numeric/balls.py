@@ -16,6 +16,7 @@ from sympy import Expr
 
 from symbayes.errors import Unsolved
 from symbayes.limits import check_time
+from symbayes.numeric import estimates
 
 Function = Callable[[arb], arb]
 Compiled = Any  # an arb where the expression is constant, and a Function where it is not
@@ -57,6 +58,11 @@ def multiply(*factors: arb) -> arb:
     return result if result.is_finite() or not any(factor.is_zero() for factor in factors) else ZERO
 
 
+def _ceiling(x: arb) -> arb:
+    """What is whole but for rounding, as 7 · (1/7) is, counts as whole."""
+    return x.lower().ceil() if x.rad() < 2.0 ** -min(ctx.prec * 3 // 4, 1000) else x.ceil()
+
+
 _CONSTANTS: dict[Expr, Callable[[], arb]] = {
     sympy.pi: arb.pi,
     sympy.E: arb.const_e,
@@ -83,7 +89,7 @@ def compiled(expr: Expr, x: Expr | None, at: Point) -> Compiled:
         return expr.compiled(x, at)
     if not expr.args and expr in _CONSTANTS:
         return _CONSTANTS[expr]()
-    operation = add if expr.is_Add else multiply if expr.is_Mul else raised if expr.is_Pow else expr.ball
+    operation = operation_of(expr)
     parts = [compiled(argument, x, at) for argument in expr.args]
     if operation in (add, multiply):
         fixed = [part for part in parts if not callable(part)]
@@ -93,6 +99,12 @@ def compiled(expr: Expr, x: Expr | None, at: Point) -> Compiled:
         with precision(4 * ctx.prec):
             return compiled(expr, x, at)
     return result
+
+
+def operation_of(expr: Expr) -> Callable[..., arb]:
+    """The function of its arguments' balls that a node stands for."""
+    operation = add if expr.is_Add else multiply if expr.is_Mul else raised if expr.is_Pow else expr.ball
+    return _ceiling if operation is arb.ceil else operation
 
 
 def _lost_its_digits(result: arb, arguments: Sequence[arb]) -> bool:
@@ -106,19 +118,33 @@ def _identity(t: arb) -> arb:
 
 
 def composed(operation: Callable[..., arb], parts: Sequence[Compiled]) -> Compiled:
-    """The operation on compiled parts. The short cases are spelt out, because quadrature spends its time here."""
+    """The operation on compiled parts. The common cases are spelt out, because quadrature spends its time here."""
     varying = [callable(part) for part in parts]
     if not any(varying):
         return operation(*parts)
     f, g = parts[0], parts[-1]
     if varying == [True]:
-        return lambda t: operation(f(t))
+        return f if operation in (add, multiply) else operation if f is _identity else lambda t: operation(f(t))
+    if operation is add and len(parts) < 8:
+        return _plus(composed(add, parts[:-1]), g)
+    if operation is multiply and len(parts) == 2 and not varying[0] and f.is_finite() and not f.is_zero():
+        return f.__mul__ if g is _identity else lambda t: f * g(t)
+    if operation is raised and not varying[1] and (g < 0 or g == 2):  # which FLINT gets right by itself
+        if g == 2:
+            return (lambda t: t * t) if f is _identity else lambda t: (y := f(t)) * y
+        return (lambda t: ONE / f(t)) if g == -1 else lambda t: f(t) ** g
     if varying == [False, True]:
-        return (lambda t: f + g(t)) if operation is add else lambda t: operation(f, g(t))
+        return lambda t: operation(f, g(t))
     if varying == [True, False]:
         return lambda t: operation(f(t), g)
     functions = list(map(as_function, parts))
     return lambda t: operation(*[function(t) for function in functions])
+
+
+def _plus(f: Compiled, g: Compiled) -> Function:
+    if not callable(f):
+        return f.__add__ if g is _identity else lambda t: f + g(t)
+    return (lambda t: f(t) + g(t)) if callable(g) else lambda t: f(t) + g
 
 
 def as_function(part: Compiled) -> Function:
@@ -140,10 +166,16 @@ def enclose(expr: Expr, digits: int = 17, at: Mapping[Expr, Expr] | None = None,
     bits, best = max(BITS, 4 * digits), arb.nan()
     while True:
         check_time()
-        with precision(bits):
+        with precision(bits), estimates.recorded() as record:
             result = ball(expr, {symbol: ball(number) for symbol, number in (at or {}).items()})
             stuck = best.is_finite() and result.is_finite() and result.rad() * 16 > best.rad() and _is_inexact(expr)
-            if result.is_exact() or certain_digits(result) >= digits or stuck or bits >= most_bits:
+            spare = 2 * record.estimated  # callers ask for two more than they need, and these would be dear
+            if (
+                result.is_exact()
+                or certain_digits(result) + spare >= max(digits, spare + 1)
+                or stuck
+                or bits >= most_bits
+            ):
                 return result
         bits, best = min(4 * bits, most_bits), result
 

@@ -25,7 +25,7 @@ class Unbounded(Exception):
     """Cutting the range does not bound the function: that must be left to an estimate."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cell:
     """x = origin + side · d, for d from near to far. An end of the range is at d = 0 or at d = ∞."""
 
@@ -36,6 +36,14 @@ class Cell:
 
     def point(self, distance: arb) -> arb:
         return self.origin + self.side * distance
+
+    @property
+    def centre(self) -> arb:
+        return self.point((self.near + self.far) / 2)
+
+    @property
+    def radius(self) -> arb:
+        return (self.far - self.near) / 2
 
     @property
     def is_endless(self) -> bool:
@@ -61,7 +69,7 @@ class Cell:
         check_time()
         if self.is_endless:
             raise NoBound
-        return f(Scaled(Jet.variable(self.point((self.near + self.far) / 2), (self.far - self.near) / 2)))
+        return f(Scaled(Jet.variable(self.centre, self.radius)))
 
     def expansion(self, f: Formula) -> tuple[Scaled, Expansion]:
         """f as a function of t in a cell at an end, and |dx/dt|."""

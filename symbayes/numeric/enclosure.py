@@ -8,17 +8,16 @@ no mass can hide between the points at which the function is evaluated.
 from __future__ import annotations
 
 import heapq
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import count
 
-from flint import arb, ctx, fmpq, fmpq_poly
+from flint import arb, ctx
 
 from symbayes.limits import check_time
-from symbayes.numeric.balls import BITS, ONE, ZERO, Function, add, nearest_integer, precision
+from symbayes.numeric import rules
+from symbayes.numeric.balls import BITS, ONE, ZERO, Function, add, nearest_integer
 from symbayes.numeric.cells import Cell, Formula, Unbounded, cells_between
 from symbayes.numeric.jets import Jet, series_of_length
 from symbayes.numeric.scaled import typical, values_of
@@ -28,30 +27,11 @@ _MOST_CELLS = 20_000
 _ADDED_UP = 64  # terms: a cell of no more is summed one by one
 
 
-def _recurrence(nodes: int, terms: int | None) -> list[fmpq]:
-    """βₖ in pₖ₊₁ = w pₖ - βₖ pₖ₋₁: Legendre's polynomials, or Gram's for evenly spaced terms from -1 to 1."""
-    spaced = [fmpq(terms**2 - k * k, (terms - 1) ** 2) if terms else 1 for k in range(1, nodes + 1)]
-    return [fmpq(k * k, 4 * k * k - 1) * each for k, each in enumerate(spaced, 1)]
-
-
-@lru_cache(maxsize=512)
-def _remainder(nodes: int, terms: int | None) -> fmpq:
-    """The mean of f less Gauss's rule is this, the mean of pₙ², times f's coefficient of w²ⁿ at some point."""
-    return math.prod(_recurrence(nodes, terms))
-
-
-@lru_cache(maxsize=512)
-def _rule(nodes: int, terms: int | None, bits: int) -> list[tuple[arb, arb]]:
-    """The roots of pₙ, and the weights mean(pₙ₋₁²) / (pₙ₋₁ pₙ') that give the mean of a polynomial of degree 2n - 1."""
-    *betas, _ = _recurrence(nodes, terms)
-    w = fmpq_poly([0, 1])
-    before, last = fmpq_poly([1]), w
-    for beta in betas:
-        before, last = last, w * last - beta * before
-    below = (before * last.derivative()).coeffs()
-    with precision(bits + 4 * nodes):
-        roots = [root.real for root, _ in last.complex_roots()]
-        return [(x, math.prod(betas) / add(*[c * x**j for j, c in enumerate(below) if c])) for x in roots]
+@dataclass(frozen=True)
+class Integrand:
+    f: Function
+    formula: Formula
+    on_integers: bool
 
 
 @dataclass(frozen=True)
@@ -76,6 +56,9 @@ class _Integral:
         self.f, self.formula, self.beside = f, formula, beside
         self.nodes, self.goal = (12, 2.0**-46) if ctx.prec <= BITS else (24, 2.0**-100)
 
+    def cover(self, lo: arb, hi: arb) -> list[Cell]:
+        return cells_between(lo, hi)
+
     def terms(self, cell: Cell) -> int | None:
         return None
 
@@ -92,7 +75,7 @@ class _Integral:
         share = _within(cell, width * values_of(jet))
         if not (isinstance(jet, Jet) and jet.over.prec > 2 * self.nodes):
             return share
-        error = (width * jet.over[2 * self.nodes] * _remainder(self.nodes, self.terms(cell))).abs_upper()
+        error = (width * jet.over[2 * self.nodes] * rules.remainder(self.nodes, self.terms(cell))).abs_upper()
         if not error < share.error:
             return replace(share, is_smooth=True)
         size = (width * typical(jet)).abs_lower()
@@ -118,15 +101,15 @@ class _Integral:
             return share.value
         check_time()
         cell, reach = share.cell, self.reach(share.cell)
-        centre, radius = cell.point((reach.near + reach.far) / 2), (reach.far - reach.near) / 2
-        rule = _rule(self.nodes, self.terms(cell), ctx.prec)
+        centre, radius = reach.centre, reach.radius
+        rule = rules.rule(self.nodes, ctx.prec, self.terms(cell))
         mean = add(*[weight * self.f(centre + radius * node) for node, weight in rule])
         return mean * (cell.far - cell.near) + arb(0, share.error)
 
-    def shares(self, cells: list[Cell]) -> Iterator[Share]:
+    def shares(self, lo: arb, hi: arb) -> Iterator[Share]:
         """Branch and bound, until each cell's error is negligible beside the greatest share."""
         heap: list[tuple[arb, int, Share]] = []
-        order, greatest = count(), self.beside
+        cells, order, greatest = self.cover(lo, hi), count(), self.beside
         while True:
             with series_of_length(2 * self.nodes + 1):
                 found = [self.share(cell) for cell in cells]
@@ -135,7 +118,7 @@ class _Integral:
                 heapq.heappush(heap, (-share.error, -next(order), share))
                 greatest = max(greatest, share.size)
             worst = heap[0][2]
-            if worst.error <= greatest * self.goal or len(heap) > _MOST_CELLS or self.is_last(worst.cell):
+            if worst.error <= greatest * self.goal or len(heap) > _MOST_CELLS or worst.cell.is_tiny:
                 break
             heapq.heappop(heap)
             cells = list(worst.cell.split(self.cut(worst)))
@@ -143,15 +126,17 @@ class _Integral:
             raise Unbounded
         return (share for *_, share in heap)
 
-    def is_last(self, cell: Cell) -> bool:
-        return cell.is_tiny
-
-    def over(self, cells: list[Cell]) -> arb:
-        return add(*map(self.value, self.shares(cells)))
-
 
 class _Sum(_Integral):
     """The same against the counting measure. A cell holds its near end and not its far one."""
+
+    def cover(self, lo: arb, hi: arb) -> list[Cell]:
+        first, last = (arb(nearest_integer(end)) if end.is_finite() else end for end in (lo, hi))
+        if first.is_finite() and last.is_finite():
+            return [Cell(first, 1, ZERO, last - first + 1)]
+        starts = [(first, 1)] if first.is_finite() else [(last, -1)] if last.is_finite() else [(ZERO, 1), (-ONE, -1)]
+        rays = [Cell(origin, side, ZERO, arb.pos_inf()) for origin, side in starts]
+        return [cell for ray in rays for cell in ray.split(arb(_ADDED_UP // 2))]
 
     def terms(self, cell: Cell) -> int:
         return nearest_integer(cell.far - cell.near)
@@ -181,24 +166,19 @@ class _Sum(_Integral):
         return cell.near + min(2 ** (wanted - 1).bit_length(), 2 ** (self.terms(cell) - 1).bit_length() // 2)
 
 
-def integral(f: Function, formula: Formula, lo: arb, hi: arb, beside: arb = ZERO) -> arb:
-    """∫ f from lo up to hi. Raises Unbounded if some part of the range has no bound, as where it diverges.
+def _method(integrand: Integrand, beside: arb = ZERO) -> _Integral:
+    return (_Sum if integrand.on_integers else _Integral)(integrand.f, integrand.formula, beside)
+
+
+def total(integrand: Integrand, lo: arb, hi: arb, beside: arb = ZERO) -> arb:
+    """∫ f or Σ f from lo up to hi. Raises Unbounded if some part of the range has no bound, as where it diverges.
 
     `beside` is the size of something that the result will be added to, which may make its own digits matter less.
     """
-    return _Integral(f, formula, beside).over(cells_between(lo, hi))
+    method = _method(integrand, beside)
+    return add(*map(method.value, method.shares(lo, hi)))
 
 
-def total(f: Function, formula: Formula, lo: arb, hi: arb, beside: arb = ZERO) -> arb:
-    """Σ f(k) from lo up to hi, which are whole or infinite. Raises Unbounded as an integral does."""
-    first, last = (arb(nearest_integer(end)) if end.is_finite() else end for end in (lo, hi))
-    if first.is_finite() and last.is_finite():
-        return _Sum(f, formula, beside).over([Cell(first, 1, ZERO, last - first + 1)])
-    starts = [(first, 1)] if first.is_finite() else [(last, -1)] if last.is_finite() else [(ZERO, 1), (-ONE, -1)]
-    rays = [Cell(origin, side, ZERO, arb.pos_inf()) for origin, side in starts]
-    return _Sum(f, formula, beside).over([cell for ray in rays for cell in ray.split(arb(_ADDED_UP // 2))])
-
-
-def mass_points(f: Function, formula: Formula, lo: arb, hi: arb) -> list[arb]:
+def mass_points(integrand: Integrand, lo: arb, hi: arb) -> list[arb]:
     """A point in each of the cells that resolve f, so that no bump lies unseen between two."""
-    return [share.cell.point(share.cell.cut()).mid() for share in _Integral(f, formula).shares(cells_between(lo, hi))]
+    return [share.cell.point(share.cell.cut()).mid() for share in _method(integrand).shares(lo, hi)]

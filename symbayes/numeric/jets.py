@@ -12,7 +12,8 @@ from symbayes.numeric.balls import ONE, precision
 from symbayes.numeric.taylor import NoBound
 
 _AT_THE_CENTRE = 6  # coefficients
-_ANYWHERE = [arb(0, 1), ONE]  # a shift to any point of the range
+_ANY = arb(0, 1)  # value of w
+_ANYWHERE = [_ANY, ONE]  # a shift to any point of the range
 
 
 @contextmanager
@@ -40,12 +41,11 @@ class Jet:
 
     @classmethod
     def variable(cls, centre: arb, radius: arb) -> Jet:
-        over = arb_series([centre + radius * _ANYWHERE[0], radius], prec=ctx.cap)
+        over = arb_series([centre + radius * _ANY, radius], prec=ctx.cap)
         return cls(over, arb_series([centre, radius], prec=_AT_THE_CENTRE), True)
 
-    @staticmethod
-    def anywhere_in(values: arb) -> Jet:
-        """A function of which only the range is known."""
+    def anywhere_in(self, values: arb) -> Jet:
+        """A function on the same range, of which only the values are known."""
         return Jet(series := arb_series([values], prec=1), series, True)
 
     def __add__(self, other: Jet | arb) -> Jet:
@@ -55,15 +55,13 @@ class Jet:
 
     def __mul__(self, other: Jet | arb) -> Jet:
         if isinstance(other, Jet):
-            over = taylor.starting_at(taylor.product(self.over[0], other.over[0]), self.over * other.over)
-            return Jet(over, self.centre * other.centre)
+            return Jet(taylor.times(self.over, other.over), self.centre * other.centre)
         return Jet(self.over * other, self.centre * other, self._is_tight)
 
     __radd__, __rmul__ = __add__, __mul__
 
     def __pow__(self, n: int) -> Jet:
-        over, centre = (taylor.repeated(series, n) for series in (self.tightened(), self.centre))
-        return Jet(taylor.starting_at(taylor.whole_power(self.over[0], n), over), centre)
+        return self.through(lambda s: taylor.raised(s, n))
 
     def tightened(self) -> arb_series:
         """Taylor's theorem about the centre gives a second bound on the first coefficients, and both hold.
@@ -116,7 +114,68 @@ class Jet:
             raise NoBound
         return Jet(self.over.derivative(), self.centre.derivative())
 
-    def antiderivative(self, values: arb, at_the_centre: arb) -> Jet:
-        return Jet(
-            taylor.starting_at(values, self.over.integral()), taylor.starting_at(at_the_centre, self.centre.integral())
-        )
+    def antiderivative(self, slope: Jet | arb, values: arb, at_the_centre: arb) -> Jet:
+        """F of this function, given F' of it, and F's values."""
+        slopes = (slope.over, slope.centre) if isinstance(slope, Jet) else (slope, slope)
+        return Jet(*map(taylor.antiderivative, slopes, (self.over, self.centre), (values, at_the_centre)))
+
+
+def _by_a_parabola(jet: Jet) -> arb:
+    """The range of c + bw + aw², with a anywhere in its ball: a square that was multiplied out stays above 0."""
+    if jet.centre.prec < 2 or jet.over.prec < 3 or (a := jet.over[2]).contains(0):
+        return jet.over[0]
+    side, b = 1 if a > 0 else -1, jet.centre[1].abs_upper()
+    least = a.abs_lower() - b if b > 2 * a.abs_lower() else -b * b / (4 * a.abs_lower())
+    return jet.centre[0] + side * least.union(a.abs_upper() + b)
+
+
+class PlaneJet(Jet):
+    """The same on a box: `over` and `across` hold the coefficients along its two sides, and `centre` one value."""
+
+    __slots__ = ("across",)
+
+    def __init__(self, over: arb_series, across: arb_series, centre: arb_series, is_tight: bool = False) -> None:
+        self.over, self.across, self.centre, self._is_tight = over, across, centre, is_tight
+
+    @classmethod
+    def along(cls, side: int, jet: Jet) -> PlaneJet:
+        """A function of only the first variable, or only the second."""
+        values = jet.values().intersection(_by_a_parabola(jet))
+        series = taylor.starting_at(values, jet.over), arb_series([values], prec=ctx.cap)
+        return cls(series[side], series[1 - side], arb_series([jet.typical()], prec=1), True)
+
+    def anywhere_in(self, values: arb) -> PlaneJet:
+        return PlaneJet(series := arb_series([values], prec=1), series, series, True)
+
+    def __add__(self, other: Jet | arb) -> PlaneJet:
+        if isinstance(other, PlaneJet):
+            return PlaneJet(self.over + other.over, self.across + other.across, self.centre + other.centre)
+        return PlaneJet(self.over + other, self.across + other, self.centre + other, self._is_tight)
+
+    def __mul__(self, other: Jet | arb) -> PlaneJet:
+        if isinstance(other, PlaneJet):
+            over, across = taylor.times(self.over, other.over), taylor.times(self.across, other.across)
+            return PlaneJet(over, across, self.centre * other.centre)
+        return PlaneJet(self.over * other, self.across * other, self.centre * other, self._is_tight)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def tightened(self) -> arb_series:
+        """By the mean value theorem."""
+        if not self._is_tight and min(self.over.prec, self.across.prec) > 1:
+            values = self.over[0].intersection(self.centre[0] + self.over[1] * _ANY + self.across[1] * _ANY)
+            self.over, self.across = (taylor.starting_at(values, series) for series in (self.over, self.across))
+            self._is_tight = True
+        return self.over
+
+    def through(self, f: taylor.Smooth) -> PlaneJet:
+        return PlaneJet(f(self.tightened()), f(self.across), f(self.centre))
+
+    def composed(self, over: arb_series, centre: arb_series) -> PlaneJet:
+        along = (taylor.composed(over, series) for series in (self.over, self.across))
+        return PlaneJet(next(along), next(along), taylor.composed(centre, self.centre))
+
+    def antiderivative(self, slope: Jet | arb, values: arb, at_the_centre: arb) -> PlaneJet:
+        slopes = (slope.over, slope.across) if isinstance(slope, PlaneJet) else (slope, slope)
+        over, across = map(taylor.antiderivative, slopes, (self.over, self.across), (values, values))
+        return PlaneJet(over, across, arb_series([at_the_centre], prec=1))

@@ -20,6 +20,7 @@ from symbayes.numeric.taylor import UNIT, NoBound
 
 Part: TypeAlias = Any  # a Jet or an Expansion, never both in one formula; or an arb, where it is constant
 
+_WIDE = 8  # the exponential of a wider ball is not clear of 0
 _MULTIPLIED_OUT = 8  # the greatest power, and the most factors, that stay out of the exponent
 
 
@@ -92,11 +93,19 @@ class Scaled(NamedTuple):
     def exp(self) -> Scaled:
         if self.sign() < 0 and (less := self._toward_zero()) is not None:
             return Scaled(UNIT, less)
+        if self.sign() < 0 and isinstance(self.exponent, Jet) and self.exponent.values().rad() > _WIDE:
+            return Scaled(self.anywhere_in(UNIT), -values_of(self.log_of_size()).lower().exp())
         return Scaled(ONE, self.plain())
 
     def log_gamma(self) -> Part:
         z = self.plain()
         return through(taylor.log_gamma, z) if isinstance(z, arb) else z.log_gamma()
+
+    def log_rising(self, a: arb) -> Part:
+        """log Γ(z + a) - log Γ(z)."""
+        if isinstance(z := self.plain(), Jet):
+            return z.through(lambda s: taylor.log_rising(s, a))
+        return Scaled(z + a).log_gamma() + self.log_gamma() * -ONE
 
     def power(self, k: arb) -> Scaled:
         whole = int(k.unique_fmpz()) if k.is_integer() else None
@@ -148,5 +157,5 @@ def added(terms: Sequence[Scaled]) -> Scaled:
         # The sum spans more than one ball can hold clear of 0, but its logarithm does not.
         logs = [values_of(term.log()) for term in terms]
         lo, hi = (add(*[end(log).exp() for log in logs]).log() for end in (arb.lower, arb.upper))
-        return Scaled(ONE, Jet.anywhere_in(lo.union(hi)))
+        return Scaled(ONE, total.anywhere_in(lo.union(hi)))
     return Scaled(total, top)

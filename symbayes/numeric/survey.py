@@ -383,8 +383,10 @@ def order_at(expr: Expr, x: Expr, end: Expr, inward: int, at: Point | None = Non
     """(p, q) such that |expr| behaves like t^p (log t)^q as t → ∞, where t is |x| or 1/|x - end|.
 
     p is ±inf for growth or decay faster than any power. Three values far out fix p and q, and a fourth checks them:
-    if it does not fit, the result is None.
+    if it does not fit, the result is None. So it is if those values would take quadrature, which cannot reach so far.
     """
+    if any(getattr(part, "is_long", False) and x in part.free_symbols for part in _parts(expr)):
+        return None
     with precision(2400):
         f, edge = function(expr, x, at), ball(end, at)
         scales = [arb(2) ** bits for bits in (128, 256, 512, 1024)]

@@ -57,6 +57,19 @@ def starting_at(constant: arb, series: arb_series) -> arb_series:
     return result
 
 
+def times(s: arb_series, t: arb_series) -> arb_series:
+    return starting_at(product(s[0], t[0]), s * t)
+
+
+def raised(s: arb_series, n: int) -> arb_series:
+    return starting_at(whole_power(s[0], n), repeated(s, n))
+
+
+def antiderivative(slope: arb_series | arb, s: arb_series, values: arb) -> arb_series:
+    """F(s) = F(c) + ∫ F'(s) s'."""
+    return starting_at(values, (slope * s.derivative()).integral() if s.prec > 1 else s)
+
+
 def composed(coefficients: arb_series, s: arb_series) -> arb_series:
     """f(s), given f's coefficients about the constant term of s."""
     length, change = min(coefficients.prec, s.prec), starting_at(ZERO, s)
@@ -76,20 +89,30 @@ def log(s: arb_series) -> arb_series:
     return starting_at(monotone(arb.log, s[0]), starting_at(ONE, s * monotone(lambda c: 1 / c, s[0])).log())
 
 
-def log_gamma(s: arb_series) -> arb_series:
+def _log_gamma_terms(z: arb, length: int) -> list[arb]:
     """log Γ(z + w) = log Γ(z) + ψ(z) w + Σ_{j≥2} ζ(j, z) (-w)^j / j, where 0 < ζ(j, z) - z^(1-j)/(j-1) < z^-j."""
-    z = s[0]
-    if not z > 0:
-        raise NoBound
-    if is_narrow(z) and s.prec < 8:
-        return s.lgamma()
     start, end, least = _LEAST_LOG_GAMMA
     height = monotone(arb.lgamma, z)
-    terms = [ZERO, monotone(arb.digamma, z)]
+    terms = [height if z < start or z > end else height.union(least), monotone(arb.digamma, z)]
     most, fewest = 1 / z.lower(), 1 / z.upper()
     above, below = most, fewest
-    for j in range(2, s.prec):
+    for j in range(2, length):
         terms.append((below / (j - 1)).union(above / (j - 1) + above * most) / (-j if j % 2 else j))
         above, below = above * most, below * fewest
-    series = composed(arb_series(terms, prec=s.prec), s)
-    return starting_at(height if z < start or z > end else height.union(least), series)
+    return terms
+
+
+def log_gamma(s: arb_series) -> arb_series:
+    if not s[0] > 0:
+        raise NoBound
+    if is_narrow(s[0]) and s.prec < 8:
+        return s.lgamma()
+    return composed(arb_series(_log_gamma_terms(s[0], s.prec), prec=s.prec), s)
+
+
+def log_rising(s: arb_series, a: arb) -> arb_series:
+    """log Γ(z + a) - log Γ(z) = a ψ(ξ) for a ξ between, and so for each derivative. For large z that is far tighter."""
+    if (is_narrow(s[0]) and s.prec < 8) or not s[0] > 100 * abs(a):
+        return log_gamma(s + a) - log_gamma(s)
+    terms = _log_gamma_terms(s[0].union(s[0] + a), s.prec + 1)
+    return composed(arb_series([a * j * term for j, term in enumerate(terms) if j], prec=s.prec), s)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -10,7 +11,7 @@ from sympy import Expr
 
 from symbayes.expressions.binders import Binder, IntegralOf, SumOf
 from symbayes.expressions.conditions import Cases, Compound, Delta, Mixture
-from symbayes.expressions.core import ONE, ZERO, Equal, Node, by_name, parts, symbols_in
+from symbayes.expressions.core import ONE, ZERO, Equal, Node, by_name, parts, symbols_in, value
 from symbayes.expressions.functions import Ceiling, Cos, Sin
 from symbayes.expressions.held import Minus, Over, Plus, Power, Times
 from symbayes.expressions.notation import Notation
@@ -37,6 +38,11 @@ class Spike(Node):
 
 class Total(Binder):
     """An integral or a sum, whose values are remembered: a chain of steps holds each one twice."""
+
+    is_guided = False  # whether bounds on the body say where to look, which is slower
+
+    def guides(self, lo: arb, hi: arb, at: balls.Point) -> list[arb]:
+        return (self.is_guided and self.mass_points(lo, hi, at)) or []
 
     @cached_property
     def depth(self) -> int:
@@ -74,6 +80,8 @@ class Total(Binder):
 
 
 class Addition(Total):
+    on_integers = True
+
     @cached_property
     def _smooth(self) -> bool:
         """Whether the terms make sense between the integers."""
@@ -86,6 +94,7 @@ class Addition(Total):
         hi = (hi.mid() + 1e-20).mid().floor() if hi.is_finite() else hi
         marks = self.kinks(lo, hi, at) if hi - lo > 20 else []
         marks += [x for x in self.landscape.landmarks(lo, hi, at) if lo + 100 < x < hi] if hi - lo > 300 else []
+        marks += self.guides(lo, hi, at) if hi - lo > 300 else []
         return adding.total(balls.function(self.body, self.bound, at), lo, hi, marks, self._smooth, self.tolerance)
 
 
@@ -101,7 +110,7 @@ class Quadrature(Total):
         a, b = lo.mid(), hi.mid()
         result = self._point_masses(lo, hi, at)
         if a < b:
-            landmarks = self.landscape.landmarks(a, b, at)
+            landmarks = self.landscape.landmarks(a, b, at) + self.guides(a, b, at)
             for start, end in pairwise([a, *self.kinks(a, b, at), b]):
                 result += gauss.integral(f, start, end, landmarks, self.tolerance)
         for limit in (lo, hi):  # a limit that was itself found numerically
@@ -142,6 +151,21 @@ class Quadrature(Total):
         return result
 
 
+class GuidedAddition(Addition):
+    is_guided = True
+
+
+class GuidedQuadrature(Quadrature):
+    is_guided = True
+
+
+class OverAMatrix(Quadrature):
+    """Over entries of a matrix, whose limits leave unsaid that it is positive definite."""
+
+    def between(self, lo: arb, hi: arb, at: balls.Point) -> arb:
+        return self._nest(at).over_a_cone()
+
+
 def _roots(g: balls.Function, lo: arb, hi: arb) -> list[arb]:
     """The roots in a range, its ends included."""
     start, slope = g(balls.ZERO), g(balls.ONE) - g(balls.ZERO)
@@ -178,7 +202,8 @@ def _weight(expr: Expr, spike: Expr) -> Expr:
 class Forms:
     """Makes the forms. Equal expressions get the very same form, and so share what it remembers."""
 
-    def __init__(self) -> None:
+    def __init__(self, matrices: Sequence[frozenset[Expr]] = (), is_guided: bool = False) -> None:
+        self._matrices, self._is_guided = matrices, is_guided
         self._made: dict[Expr, Expr] = {}
         self._shared: dict[Expr, Expr] = {}
 
@@ -196,11 +221,31 @@ class Forms:
         if isinstance(expr, Notation):
             raise Inconclusive
         if isinstance(expr, IntegralOf | SumOf):  # a sum's fifth argument is the engine's shortcut
-            return (Addition if isinstance(expr, SumOf) else Quadrature)(*map(self, expr.args[:4]))
+            return self._total(expr)
         # Held nodes throughout, so that SymPy rearranges nothing.
         kinds = [(expr.is_Add or isinstance(expr, Mixture), Plus), (expr.is_Mul or isinstance(expr, Times), Times)]
         kinds += [(expr.is_Pow, Power), (isinstance(expr, Delta), Spike)]
         return next((kind for applies, kind in kinds if applies), expr.func)(*map(self, expr.args))
+
+    def _total(self, binder: Binder) -> Total:
+        kind: type[Total] = GuidedQuadrature if self._is_guided else Quadrature
+        if isinstance(binder, SumOf):
+            kind = GuidedAddition if self._is_guided else Addition
+        elif any(binder.bound in entries and binder.body.has(*entries - {binder.bound}) for entries in self._matrices):
+            kind = OverAMatrix
+        total = kind(*map(self, binder.args[:4]))
+        if self._is_guided and isinstance(binder, IntegralOf) and total.depth == 2 and not symbols_in(binder):
+            _require_agreement(total, value(binder))
+        return total
+
+
+def _require_agreement(ours: Total, plain: Expr) -> None:
+    """In a plane, sampling cannot be told where to look. Where it disagrees with bounds, it has missed something."""
+    if isinstance(plain, IntegralOf):
+        with balls.precision():
+            found = plain.over_a_plane(balls.ball(plain.args[2]), balls.ball(plain.args[3]), {})
+            if found is not None and not found.value.overlaps(balls.ball(ours)):
+                raise Inconclusive
 
 
 def cost(*forms: Expr) -> int:

@@ -66,7 +66,9 @@ def verify_steps(derivations: Iterable[Sequence[Step]], model: Model | None = No
 
 class _Checker:
     def __init__(self, model: Model | None) -> None:
-        self.model, self.form = model, Forms()
+        matrices = [frozenset(v.symbols) for v in model.variables if v.shape == "matrix"] if model else []
+        self.model, self.form = model, Forms(matrices)
+        self.tries = [self.form, Forms(matrices, is_guided=True)]
         self.verdicts: dict[Step, bool | None] = {}
 
     def judge(self, step: Step, conditions: Sequence[Expr]) -> None:
@@ -75,9 +77,12 @@ class _Checker:
         for substep in step.substeps:
             self.judge(substep, conditions)
         if step.claim is not Claim.REMARK:
-            self.verdicts[step] = None
-            with suppress(Inconclusive, Unsolved, OutOfTime, RecursionError), time_limit(SECONDS_FOR_A_STEP):
-                self.verdicts[step] = self._holds(step, step.facts.assuming(*conditions))
+            for form in self.tries:  # sampling may have missed a narrow peak, so a failure gets a second look
+                self.form, self.verdicts[step] = form, None
+                with suppress(Inconclusive, Unsolved, OutOfTime, RecursionError), time_limit(SECONDS_FOR_A_STEP):
+                    self.verdicts[step] = self._holds(step, step.facts.assuming(*conditions))
+                if self.verdicts[step] is not False:
+                    break
 
     def _holds(self, step: Step, facts: Facts) -> bool:
         if step.claim is Claim.TABLE:

@@ -1,15 +1,19 @@
 """Integrals in several variables, where nesting would be too slow. Each shortcut first tests that it applies."""
 
+import math
+import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from flint import arb, arb_mat, ctx
 from sympy import Expr
 
+from symbayes.expressions.core import INFINITY
 from symbayes.numeric import balls
 from symbayes.numeric.balls import ONE, ZERO
 from symbayes.numeric.survey import Stretch
 from symbayes.verify import gauss
+from symbayes.verify.verdicts import Inconclusive
 
 Field = Callable[[Sequence[arb]], arb]
 Limits = tuple[Expr, Expr, Expr]  # a variable, and its lower and upper limits
@@ -27,6 +31,24 @@ class Nest:
         whole_space = not any(end.is_finite or end.free_symbols for _, *ends in self.limits for end in ends)
         found = _normal(self.height, len(self.limits)) if whole_space else None
         return found if found is not None else _separated(self.on_the_cube, len(self.limits), tolerance)
+
+    def over_a_cone(self) -> arb:
+        """Over all positive definite matrices, whose upper triangle the variables are. Part of one is beyond this."""
+        size = math.isqrt(2 * len(self.limits))
+        places = _upper_triangle(size)
+
+        def plain(s: arb_mat) -> arb:
+            return self.height([s[place] for place in places])
+
+        def inverted(s: arb_mat) -> arb:
+            """Inverting a symmetric matrix has the Jacobian |S|^-(d+1)."""
+            return plain(s.inv()) / s.det() ** (size + 1)
+
+        if [(lo, hi) for _, lo, hi in self.limits] == [(0 if i == j else -INFINITY, INFINITY) for i, j in places]:
+            for f in (plain, inverted):
+                if (found := _wishart(f, size)) is not None:
+                    return found
+        raise Inconclusive
 
     def height(self, xs: Sequence[arb]) -> arb:
         return balls.ball(self.body, {**self.at, **{x: t for (x, _, _), t in zip(self.limits, xs, strict=True)}})
@@ -83,3 +105,32 @@ def _normal(f: Field, size: int) -> arb | None:
             return None
         top = origin + (slope.transpose() * curvature.solve(slope))[0, 0] / 2
         return top.exp() * ((2 * arb.pi()) ** size / determinant).sqrt()
+
+
+def _upper_triangle(size: int) -> list[tuple[int, int]]:
+    return [(i, j) for i in range(size) for j in range(i, size)]
+
+
+def _wishart(f: Callable[[arb_mat], arb], size: int) -> arb | None:
+    """If log f = c + (a - (d+1)/2) log|S| - tr(BS), which a fit finds, the integral is e^c Γ_d(a) / |B|^a."""
+    places, draw = _upper_triangle(size), random.Random(0)
+    unknowns = len(places) + 2
+    with balls.precision(ctx.prec + 128):
+        roots = [arb_mat(size, size, [draw.random() for _ in range(size**2)]) + 1 for _ in range(unknowns + 3)]
+        trials = [root * root.transpose() for root in roots]
+        rows = [[ONE, s.det().log(), *(-s[i, j] * (1 if i == j else 2) for i, j in places)] for s in trials]
+        logs = [f(s).log() for s in trials]
+        fit = arb_mat(rows[:unknowns]).solve(arb_mat(unknowns, 1, logs[:unknowns]), nonstop=True)
+        if not all(abs(a - b) < 1e-15 for a, b in zip((arb_mat(rows) * fit).entries(), logs, strict=True)):
+            return None
+        c, power, *entries = fit.entries()
+        b = dict(zip(places, entries, strict=True))
+        scale = [[b[min(i, j), max(i, j)] for j in range(size)] for i in range(size)]
+        a, minors = (
+            power + (size + 1) / 2,
+            [arb_mat([row[: k + 1] for row in scale[: k + 1]]).det() for k in range(size)],
+        )
+        if not (a > (size - 1) / 2 and all(minor > 0 for minor in minors)):
+            return None
+        gammas = balls.multiply(*[(a - j / 2).gamma() for j in range(size)])
+        return c.exp() * arb.pi() ** (size * (size - 1) / 4) * gammas / minors[-1] ** a
