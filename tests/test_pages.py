@@ -7,6 +7,7 @@ import pytest
 from sympy import Rational
 
 import symbayes
+from symbayes.document.figure import figure_of
 
 TWO_HUMPS = "t ~ 1/2 Beta(2, 1) + 1/2 Beta(1, 3); x ~ Binomial(2, t); observe x = 1"
 WET_GRASS = """P(R) = 0.2; P(S | R) = 0.1; P(S | not R) = 0.5
@@ -91,3 +92,18 @@ def test_logarithms_of_powers_of_one_number_cancel():
 
 def test_a_set_may_be_typed_as_it_is_printed():
     assert symbayes.solve("h ~ Discrete({1, 2, 6})", "E(h)")[0].exact == 3
+
+
+def test_the_same_working_is_shown_once():
+    text = page("r ~ Gamma(2, rate=1); x ~ Exponential(rate=r); observe x > 6; observe x > 6", "median", "hpd")
+    assert text.count("is censored") == text.count("Find the distribution function") == 1
+
+
+def test_bounds_on_one_symbol_are_stated_together():
+    text = page("given a, b, n, k; t ~ Beta(a, b); x ~ Binomial(n, t); observe x = k", "mle")
+    assert "0 ≤ k ≤ n" in text and "provided that 0 < k < n" in text
+
+
+def test_a_finite_peak_at_an_end_is_inside_the_plot():
+    solved = symbayes.solve("t ~ Density(1/t^2, 1, oo); x ~ Lomax(shape=2, scale=t); observe x = 3").solved
+    assert figure_of(solved.plot()).top > 0.5  # the density is 32 / (t + 3)³

@@ -323,7 +323,7 @@ class _Search:
         ratio = (
             ratio_of(product_of(first.formula, first.facts).split(x)[1], x, first.facts) if len(pieces) == 1 else None
         )
-        if ratio and len(ratio.upper) + len(ratio.lower) <= 6 and first.lo != first.hi:
+        if ratio and len(ratio.upper) + len(ratio.lower) <= 12 and first.lo != first.hi:
             shown, facts = (
                 simplify(ratio.at(x), first.facts),
                 first.facts.within(x, Range(first.lo, first.hi - 1, True)),

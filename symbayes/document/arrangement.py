@@ -12,7 +12,7 @@ from symbayes.algebra.rational import degree_in
 from symbayes.expressions.assembly import fraction, negative, remembered, sum_of, terms_of
 from symbayes.expressions.binders import Binder
 from symbayes.expressions.conditions import Cases, Delta, Mixture
-from symbayes.expressions.core import HALF, ONE, Indicator, Node, Raised, holds, parts, product, symbols_in
+from symbayes.expressions.core import HALF, ONE, Indicator, Node, Raised, holds, parts, product, quotient, symbols_in
 from symbayes.expressions.functions import Choose, Exp, Factorial, Function, GammaRatio, Log, Probability
 from symbayes.expressions.held import Minus, Over, Plus, Power, Times, raised, times
 
@@ -44,6 +44,18 @@ def without_minus(term: Expr) -> Expr | None:
     if term.is_Add and all(map(is_negative, term.args)):
         return negative(term)
     return negative(term) if is_negative(term) else None
+
+
+def with_common_factor(exponent: Expr) -> Expr:
+    """-βλ - nλ as -(β + n) λ, which shows the rate."""
+    if not exponent.is_Add:
+        return exponent
+    terms = [Mul.make_args(term) for term in exponent.args]
+    x = next((factor for factor in terms[0] if factor.is_Symbol and all(factor in term for term in terms)), None)
+    if x is None:
+        return exponent
+    rate = sum_of(*[quotient(term, x) for term in exponent.args])
+    return Times(rate, x) if (size := without_minus(rate)) is None else Minus(Times(size, x))
 
 
 @dataclass(frozen=True)

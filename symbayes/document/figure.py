@@ -14,7 +14,7 @@ from symbayes.document.frame import Point, Ticks, as_float, framed_range, height
 from symbayes.document.pens import Pen, pen_for
 from symbayes.errors import OutOfTime, Unsolved
 from symbayes.expressions.binders import IntegralOf
-from symbayes.expressions.core import ZERO, Label, parts_of_kind
+from symbayes.expressions.core import ZERO, Label, is_infinite, parts_of_kind
 from symbayes.limits import time_limit
 from symbayes.numeric import balls, survey
 from symbayes.steps import Curve, Plot
@@ -243,7 +243,7 @@ def _of_formulas(plot: Plot, samples: int) -> Figure | None:
         places = [float(k) for k in wholes if k <= max(as_float(curve.span.hi) for curve in plot.curves)]
     heights = [[f(arb(t)) for t in places] for f in (height_function(curve, x) for curve in plot.curves)]
     peak = max(
-        peak_of([float(y.mid()) for y in ys if y.is_finite()], bars)
+        peak_of([float(y.mid()) for y in ys if y.is_finite()], bars or _is_bounded(curve, x, hi - lo))
         for curve, ys in zip(plot.curves, heights, strict=True)
         if _is_framed(curve, plot)
     )
@@ -252,7 +252,7 @@ def _of_formulas(plot: Plot, samples: int) -> Figure | None:
         scale = balls.ONE if curve.normalised else _scale(ys, heights[-1], peak, curve.role)
         points = tuple((t, float(y.mid())) for t, raw in zip(places, ys, strict=True) if (y := raw * scale).is_finite())
         series.append(_series(curve, k, "bars" if bars else "line", points))
-    top = min(max(peak_of([y for _, y in each.points], bars) for each in series), 1.6 * peak)
+    top = min(max(peak, *[peak_of([y for _, y in each.points], bars) for each in series]), 1.6 * peak)
     stems = _point_masses(plot, series, lo, hi)
     top = max([top, *[y for each in stems for _, y in each.points]])
     lo, hi = (places[0] - 0.5, places[-1] + 0.5) if bars else (lo, hi)
@@ -283,10 +283,21 @@ def _places(plot: Plot, lo: float, hi: float, windows: list[Point], count: int) 
     return sorted(t for t in places if lo <= t <= hi)
 
 
-def peak_of(heights: list[float], bars: bool) -> float:
+def _is_bounded(curve: Curve, x: Expr, width: float) -> bool:
+    """Whether the curve levels off toward each finite end of its range."""
+    if _is_costly(curve, x):
+        return False
+    f, ends = height_function(curve, x), ((curve.span.lo, width), (curve.span.hi, -width))
+    near = [
+        [f(balls.ball(end) + inward * share) for share in (1e-4, 1e-10)] for end, inward in ends if not is_infinite(end)
+    ]
+    return all(nearer <= 1.5 * further for further, nearer in near)
+
+
+def peak_of(heights: list[float], bounded: bool) -> float:
     """The greatest height, unless a curve shoots up at an end."""
     ranked = sorted(heights, reverse=True) or [0.0]
-    return ranked[0] if bars else min(ranked[0], 2.5 * ranked[min(5, len(ranked) - 1)] or ranked[0])
+    return ranked[0] if bounded else min(ranked[0], 2.5 * ranked[min(5, len(ranked) - 1)] or ranked[0])
 
 
 def _scale(ys: list[arb], main: list[arb], peak: float, role: str) -> arb:

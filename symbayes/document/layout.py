@@ -91,7 +91,8 @@ def _in_lines(chain: Equations, printer: Printer, width: float) -> Chain:
         else:
             lines = [Line([relation, style.boxed(box) if link.boxed else box])]
         is_last = position == len(rows)
-        if not (is_last or link.boxed) and link.relation == "=" and _is_hopeless(lines, box, result.room):
+        room = result.room * (1 if symbols_in(rows[-1][0].right) else 0.85)  # a number needs its working less
+        if not (is_last or link.boxed) and link.relation == "=" and _is_hopeless(lines, box, room):
             continue
         lines[-1].note, previous = link.note, result.lines[-1] if result.lines else None
         joins = previous and not (previous.note or link.note or previous.closed or previous.continues)

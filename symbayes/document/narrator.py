@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from sympy import Expr
 
+from symbayes.algebra.facts import is_numerical
 from symbayes.document.blocks import Block, Equations, Fold, Paragraph, Row, Runs, Statements, Tabular
 from symbayes.document.decimals import DIGITS
 from symbayes.document.printer import Rounded, Stated
 from symbayes.document.prose import Prose
-from symbayes.expressions.binders import Binder, IntegralOf, SumOf
-from symbayes.expressions.conditions import Comparison, Not, compare
-from symbayes.expressions.core import Leaf, digits_of, holds, parts_of_kind, symbols_in
+from symbayes.expressions.binders import IntegralOf, SumOf
+from symbayes.expressions.conditions import Comparison, Inequality, Not, compare
+from symbayes.expressions.core import Leaf, digits_of, holds, parts_of_kind, product, symbols_in
 from symbayes.expressions.functions import Function
 from symbayes.expressions.held import Approximate, Dot, Named
 from symbayes.expressions.notation import Joined, Listing, Notation
@@ -29,15 +30,21 @@ class Narrator:
     substeps: bool = False
     blocks: list[Block] = field(default_factory=list)
     shown: set[Step] = field(default_factory=set)
+    _worked: set[Hashable] = field(default_factory=set)
     _has_named_a_message: bool = False
     _last: Expr | None = None  # where the open chain ends
     _afterwards: list[Block] = field(default_factory=list)  # what waits for the open chain to end
 
     def tell(self, steps: Iterable[Step]) -> None:
-        for step in steps:
-            if step not in self.shown:
-                self.shown.add(step)
-                self._tell(step)
+        for chain in _chains([step for step in dict.fromkeys(steps) if step not in self.shown]):
+            working = tuple([(step.left, step.right) for step in chain])
+            if chain[1:] and working in self._worked:  # the same working may be found twice
+                self.shown.update(chain)
+            self._worked.add(working)
+            for step in chain:
+                if step not in self.shown:
+                    self.shown.add(step)
+                    self._tell(step)
 
     def add(self, *blocks: Block) -> None:
         """End the open chain, and go on with these."""
@@ -64,8 +71,8 @@ class Narrator:
         return self.prose.say(table, key, {"left": step.left, "right": step.right, **step.details})
 
     def provided(self, conditions: Iterable[Expr]) -> None:
-        if stated := [Stated(condition) for condition in conditions]:
-            self.add(Paragraph(self.prose.say("before", "provided", {"conditions": stated})))
+        if found := stated(conditions):
+            self.add(Paragraph(self.prose.say("before", "provided", {"conditions": found})))
 
     def _tell(self, step: Step) -> None:
         details = step.details
@@ -180,6 +187,33 @@ class Narrator:
         return (cell,)
 
 
+def _chains(steps: list[Step]) -> list[list[Step]]:
+    """The steps in runs, where each starts from the end of the one before."""
+    runs: list[list[Step]] = []
+    for step in steps:
+        if runs and step.claim in _LINKS and not step.final and step.left == runs[-1][-1].right:
+            runs[-1].append(step)
+        else:
+            runs.append([step])
+    return runs
+
+
+def stated(conditions: Iterable[Expr]) -> list[Expr]:
+    """Conditions for a sentence, with 0 < t and t < 1 as one."""
+    found: list[Expr] = []
+    for condition in dict.fromkeys(conditions):
+        pair = (found[-1], condition) if found else ()
+        if (
+            pair
+            and all(isinstance(each, Inequality) for each in pair)
+            and any(a.args[1].is_Symbol and a.args[1] == b.args[0] for a, b in (pair, pair[::-1]))
+        ):
+            found[-1] = product(*pair)
+        else:
+            found.append(condition)
+    return list(map(Stated, found))
+
+
 def _has_limits(step: Step) -> bool:
     """Whether a step that narrows the range of an integral or a sum starts from the narrow range already."""
     before, after = (
@@ -193,7 +227,7 @@ def _wants_a_decimal(result: Expr, details: Mapping[str, object]) -> bool:
     if result.is_Rational:
         return bool(result.q > 1000)
     is_formula = result.is_Add or result.is_Mul or result.is_Pow or isinstance(result, Function)
-    return bool(details.get("decimal") or (is_formula and not symbols_in(result) and not holds(result, Binder)))
+    return bool(details.get("decimal") or (is_formula and not symbols_in(result) and not is_numerical(result)))
 
 
 def _is_number(cell: object) -> bool:

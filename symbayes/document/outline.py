@@ -10,8 +10,8 @@ from sympy import Expr, Symbol
 
 from symbayes.document.blocks import Block, Document, Equations, Heading, Paragraph, Picture, Runs, Section
 from symbayes.document.decimals import DIGITS
-from symbayes.document.narrator import Narrator, statements
-from symbayes.document.printer import Rounded, Stated
+from symbayes.document.narrator import Narrator, stated, statements
+from symbayes.document.printer import Rounded
 from symbayes.document.prose import Prose
 from symbayes.document.text import paragraphs, user_text
 from symbayes.errors import ProblemError
@@ -94,7 +94,7 @@ def problem_blocks(solved: Solved, prose: Prose) -> list[Block]:
     blocks += statements(abridged(model, _MOST_STATEMENTS))
     if data:
         blocks += [Paragraph(prose.say("before", "data")), *statements(abridged(data, _MOST_STATEMENTS))]
-    if assumed := [Stated(each) for each in dict.fromkeys(solved.model.assumptions)]:
+    if assumed := stated(solved.model.assumptions):
         blocks.append(Paragraph(prose.say("before", "assume", {"conditions": assumed})))
     return blocks
 

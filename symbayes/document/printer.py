@@ -13,7 +13,7 @@ from flint import arb
 from sympy import Expr, Symbol
 
 from symbayes.document import decimals
-from symbayes.document.arrangement import Arrangement, is_negative, without_minus
+from symbayes.document.arrangement import Arrangement, is_negative, with_common_factor, without_minus
 from symbayes.document.styles import Box, Latex, Level, Unicode, row
 from symbayes.expressions import binders, conditions, core, functions, held, notation
 from symbayes.expressions.assembly import difference, negative, terms_of
@@ -229,6 +229,9 @@ class Printer:
 
     def pieces(self, expr: Expr) -> list[tuple[str, Box]]:
         """The parts between which a long formula may break, each with the sign before it."""
+        if isinstance(expr, held.At):
+            with self.setting(filled={**self.filled, expr.args[1]: self.box(expr.args[2])}):
+                return self.pieces(expr.in_force())
         expr = self.held(expr)
         if isinstance(expr, held.Plus | conditions.Mixture):
             return self.terms(expr)
@@ -424,6 +427,8 @@ def _over(p: Printer, node: Expr) -> Box:
         slashed = [p.script(arg) for arg in node.args]  # which reads better than a small fraction inside a large one
         if not any("/(" in box.text or "/\\left" in box.text for box in slashed):
             top, bottom = slashed
+        elif bottom.level == Level.FRACTION and top.level >= Level.PRODUCT and not p.chosen(p.small):
+            return row(top, p.style.sign("divided"), bottom, level=Level.SUM)
     return p.fraction(top, bottom)
 
 
@@ -444,10 +449,10 @@ def _power(p: Printer, node: Expr) -> Box:
 def _exponential(p: Printer, node: Expr) -> Box:
     if node.args[0] is ONE and "e" not in p.names:
         return p.style.name("e")
-    above = p.script(node.args[0])
+    above = p.script(exponent := with_common_factor(node.args[0]))
     if above.width < (7 if p.style.stacks else 9) and not above.tall and "^" not in above.text and "e" not in p.names:
         return p.style.scripts(p.style.name("e"), above=above)
-    return p.call(p.style.operator("exp"), p.operand(node.args[0]))
+    return p.call(p.style.operator("exp"), p.operand(exponent))
 
 
 @prints(*_OPERATORS)

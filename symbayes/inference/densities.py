@@ -190,9 +190,9 @@ def part_of(branch: Branch, distribution: Distribution, variable: Variable, fact
     x, span = variable.symbol, variable.span
     steps = [
         step
-        for name, conversion in distribution.conversions.items()
+        for k, (name, conversion) in enumerate(distribution.conversions.items())
         for step in Chain(Named(Word(name) if name[1:] else Symbol(name), conversion), facts)
-        .equals(conversion, "convert")
+        .equals(conversion, "" if k else "convert")
         .equals(value(conversion))
         .steps
     ]

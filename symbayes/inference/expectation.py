@@ -208,7 +208,7 @@ def _between_limits(law: Law, condition: Expr, name: Expr, facts: Facts) -> Resu
         return None
     shares = [kernel.share(span.lo, span.hi) for span in region]
     familiar = [
-        minus(1, kernel.below(span.lo)) if same(span.hi, kernel.hi) and not same(span.lo, kernel.lo) else share
+        minus(1, kernel.below(span.lo)) if same(span.hi, kernel.hi) and holds(share, Probability) else share
         for span, share in zip(region, shares, strict=True)
     ]
     exact = simplify(written_out(sum_of(*[simplify(value(share), facts) for share in shares])), facts)

@@ -54,6 +54,7 @@ _AS_WRITTEN = (
 )
 
 
+_UNFAMILIAR = ("BetaNegativeBinomial", "BetaBinomial", "Hypergeometric")  # a part of one is not worth naming
 _LONG_WEIGHT = 12
 
 
@@ -274,7 +275,8 @@ def law_from(
         density, notation = value(shown), found and found.notation
         switches = parts_of_kind(density, Cases, Inequality)
         shown = as_cases(density, x, span, inside) if any(x in symbols_in(each) for each in switches) else shown
-        named_as = (remark("truncated", family=notation),) if notation is not None else ()
+        is_familiar = notation is not None and not (found and getattr(found.standard, "name", "") in _UNFAMILIAR)
+        named_as = (remark("truncated", family=notation),) if is_familiar else ()
         standard = found.standard if found and found.whole else None
         law = Law(x, name, span, density, facts, named_as, shown, None, standard, None, notation)
     if constant is not ONE and not division:

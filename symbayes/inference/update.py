@@ -9,13 +9,14 @@ from functools import cached_property
 
 from sympy import Expr, Symbol
 
-from symbayes.algebra.facts import Facts, Range, is_numerical
+from symbayes.algebra.facts import Facts, Range
 from symbayes.algebra.product import product_of
 from symbayes.algebra.simplify import complexity, simplify
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.kernels import NormalKernel, StudentKernel
 from symbayes.calculus.task import binder
 from symbayes.expressions.assembly import difference, sum_of
+from symbayes.expressions.binders import Binder
 from symbayes.expressions.conditions import Cases, Delta
 from symbayes.expressions.core import ONE, ZERO, holds, is_undefined, power, product, quotient, symbols_in, value
 from symbayes.expressions.functions import GammaRatio
@@ -26,6 +27,7 @@ from symbayes.inference.factors import Factor, product_at
 from symbayes.inference.law import Law, Naming, impossible, law_from, named_law, naming, tabled_law, tightened
 from symbayes.inference.likelihood import Likelihood
 from symbayes.inference.results import Result, constant_first, gain, hypothesis, short_name, worked_out
+from symbayes.model.families import FAMILIES
 from symbayes.model.records import Variable
 from symbayes.numeric import balls
 from symbayes.steps import Chain, Claim, Curve, Line, Step, Table, remark
@@ -131,7 +133,7 @@ class Update:
             steps += with_range(chain.steps, x, tight if tight != span else None) if self.likelihoods else []
             law = law_from(kernel, x, self.name, tight, self.facts, steps, None, self.constant_name)
         if not self.likelihoods:
-            is_as_typed = law.distribution and law.distribution.family == self.variable.branches[0].distribution.family
+            is_as_typed = law.distribution and self.variable.branches[0].distribution.family in FAMILIES
             return replace(law, steps=()) if is_as_typed else law
         before = naming(*self._tight_prior(), self.facts) if not holds(prior, Delta, Cases) else None
         rule = self._update_rule(law, before)
@@ -150,7 +152,7 @@ class Update:
         x, evidence, inside = self.x, self.evidence, self.facts.within(self.x, span)
         lines = [Line(Over(times(self.likelihood, self.prior.label({})), evidence.label), "bayes")]
         constant, kernel = product_of(joint, inside).split(x)
-        if complexity(evidence.value) < _LONG_EVIDENCE and not is_numerical(evidence.value):
+        if complexity(evidence.value) < _LONG_EVIDENCE and not holds(evidence.value, Binder):
             left = simplify(quotient(evidence.value, constant.expr()), self.facts) if holds(joint, GammaRatio) else ONE
             if isinstance(left, GammaRatio):
                 lines.append(Line(Over(kernel.expr(), left), "cancel"))

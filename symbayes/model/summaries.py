@@ -37,7 +37,11 @@ def read_summaries(variable: Variable, nodes: Sequence[Tree], scope: Scope, doma
             condition, f"The summaries are impossible for {variable.name}, or contradict each other: {why}."
         )
     names = {"n": Symbol("n"), "mean": Bar(variable.symbol)}
-    equations = [compare(names.get(word, Word(word)), "=", number) for word, number in typed.items()]
+    own = {"n": Symbol("n"), "mean": Symbol(f"{variable.name}bar")}  # n = n would say nothing
+    equations = [
+        number if own.get(word) == number else compare(names.get(word, Word(word)), "=", number)
+        for word, number in typed.items()
+    ]
     return known, joined(":", variable.symbol, Listing(*equations))
 
 
