@@ -28,11 +28,19 @@ def random_formula(draw, depth):
     def positive():
         return draw.choice([lambda: Plus(Power(part(), 2), abs(number())), lambda: fn.Exp(part()), lambda: x])()
 
+    def cancelling():
+        f = draw.choice([fn.Phi, fn.ArcTan, fn.Exp, fn.Cos, lambda u: fn.Log(Plus(2, Abs(u)))])
+        small = Power(Abs(x), draw.choice([-2, -1, Rational(-1, 2), 1, 3]))
+        near, far = (f(Plus(Rational(1, 3), Times(number(), small))) for _ in range(2))
+        return Plus(near, Times(-1, far))
+
     if depth <= 0:
         return draw.choice([x, x, Plus(x, number()), Times(number(), x)])
     makers = [lambda: Plus(part(), part()), lambda: Times(part(), part()), lambda: Plus(part(), number())] * 2
     makers += [
         lambda: Over(part(), positive()),
+        cancelling,
+        cancelling,
         lambda: Power(positive(), number()),
         lambda: Power(part(), draw.choice([2, 3, 11, -1, -2])),
         lambda: Power(positive(), part()),
@@ -58,7 +66,7 @@ def trials(seed, count):
 
 
 def precise(expr, point):
-    with balls.precision(400):
+    with balls.precision(2000):
         return balls.function(expr, x)(point)
 
 
@@ -89,7 +97,11 @@ def test_an_expansion_holds_the_value_at_any_depth(seed):
     checked = 0
     with balls.precision():
         for draw, expr, formula in trials(seed, 150):
-            start, side, origin = arb(draw.choice([2, 5, 64])), draw.choice([1, 1, -1]), arb(draw.choice([0, 0, 1]))
+            start, side, origin = (
+                arb(draw.choice([2, 5, 64, 2**300])),
+                draw.choice([1, 1, -1]),
+                arb(draw.choice([0, 0, 1])),
+            )
             endless = draw.random() < 0.5
             cell = Cell(origin, side, start, arb.pos_inf()) if endless else Cell(origin, side, arb(0), 1 / start)
             try:
@@ -99,6 +111,8 @@ def test_an_expansion_holds_the_value_at_any_depth(seed):
                 continue
             for t in (start * k for k in (1.001, 1.5, 4, 30)):
                 allowed = sum(c * t ** (arb(p.numerator) / p.denominator) * t.log() ** q for (p, q), c in terms.items())
-                assert precise(expr, cell.point(t if endless else 1 / t).mid()).overlaps(allowed * arb(1, 1e-25)), expr
+                with balls.precision(2000):
+                    point = cell.point(t.mid() if endless else 1 / t.mid()).mid()
+                assert precise(expr, point).overlaps(allowed * arb(1, 1e-25)), expr
                 checked += 1
     assert checked > 200

@@ -85,6 +85,12 @@ def test_a_principal_value_is_not_a_mean(model, question):
     assert symbayes.solve(model, question, seconds=2)[0].status in ("none", "unsolved")
 
 
+def test_tails_that_cancel_all_but_a_slow_power_make_a_posterior_improper():
+    """The likelihood is Φ(3.8/√v) - Φ(-4.3/√v), which falls as v^(-1/2)."""
+    model = "v ~ Flat on [0, oo]; x ~ Normal(0.4, var=v); observe -3.9 < x <= 4.2"
+    assert symbayes.solve(model, "posterior")[0].status == "none"
+
+
 def test_a_small_polynomial_over_a_power_is_integrated_term_by_term():
     answer = symbayes.solve("t ~ Density((t - 1)/t^7, 2, oo)", "P(t > 3)")[0]
     assert float(answer.value) == pytest.approx((3**-5 / 5 - 3**-6 / 6) / (2**-5 / 5 - 2**-6 / 6))

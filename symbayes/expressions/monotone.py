@@ -16,7 +16,7 @@ from symbayes.numeric.cells import Cell, Formula
 from symbayes.numeric.expansions import Expansion
 from symbayes.numeric.jets import Jet
 from symbayes.numeric.scaled import Scaled, added, multiplied, values_of
-from symbayes.numeric.taylor import UNIT, NoBound
+from symbayes.numeric.taylor import UNIT, NoBound, monotone
 
 _LINE, _HALF_LINE = (-INFINITY, INFINITY), (ZERO, INFINITY)
 DOMAINS: dict[type, tuple[Expr, Expr]] = {  # of the last argument
@@ -71,13 +71,19 @@ class OfItsArgument:
                 return Scaled(z.antiderivative(self.slope(Scaled(z)).plain(), values, self.f(z.typical())))
         return Scaled(u.anywhere_in(values))
 
+    def _about_a_point(self, u: Scaled) -> Scaled:
+        """F(c + δ) = F(c) + F'(ξ) δ."""
+        c, small = (z := u.plain()).about_its_limit()
+        slope = values_of(self.slope(Scaled(z.anywhere_in(c + small.values()))).plain())
+        return Scaled(small * z.anywhere_in(slope) + z.at_its_limit(monotone(self.f, c)))
+
     def _toward_a_limit(self, u: Scaled, ends: list[arb]) -> Scaled:
         """F(u) is its limit, less the integral of the slope from u onward. If that slope is c s^p, the integral is
         c s^(p+1) / |p + 1|, where s is |u|, or the reciprocal of the distance from u to a finite end.
         """
         edge = next((end for end in ends if end in self.domain), None)
         if edge is None:
-            raise NoBound
+            return self._about_a_point(u)
         side = 1 if edge is ends[1] else -1
         if edge.is_finite():
             cell = Cell(edge, -side, balls.ZERO, ends[1] - ends[0])
@@ -90,7 +96,7 @@ class OfItsArgument:
         if q or p >= -1:
             raise NoBound
         fall = arb(p.numerator) / p.denominator + 1
-        return added([Scaled(self._value(edge)), multiplied([Scaled(side * c / fall), s.power(fall)])])
+        return added([Scaled(self._value(edge)), multiplied([Scaled(u.anywhere_in(side * c / fall)), s.power(fall)])])
 
 
 def of_its_shapes(kind: type, arguments: Sequence[Scaled]) -> Scaled:

@@ -35,7 +35,7 @@ from symbayes.expressions.notation import Subscript, applied, joined, probabilit
 from symbayes.inference.law import Law
 from symbayes.inference.results import Result, worked_out
 from symbayes.limits import check_time
-from symbayes.numeric import balls, quadrature, survey
+from symbayes.numeric import balls, estimates, quadrature, survey
 from symbayes.steps import Chain, Claim, Line, Step, remark
 
 _LONGEST_QUANTILE = 45  # a longer closed form says less than its decimal
@@ -280,14 +280,14 @@ def _by_symmetry(law: Law, centre: Expr, name: Expr) -> Result:
 
 
 def _numerical_quantile(law: Law, gap: Expr, t: Expr, span: Range) -> Expr:
-    for bits in (balls.BITS, 4 * balls.BITS):  # the terms of a closed form may cancel
-        with balls.precision(bits):
+    for bits in (balls.BITS, 4 * balls.BITS):  # the terms may cancel
+        with balls.precision(bits), estimates.recorded() as record:
             stretch = survey.Stretch(balls.ball(span.lo).mid(), balls.ball(span.hi).mid())
             start, step = _in_the_bulk(law, stretch)
             found = survey.increasing_root(
                 balls.function(gap, t), stretch, start, step, 36 if is_numerical(gap) else 56
             )
-        if found.is_finite() and (is_numerical(gap) or found.contains(0) or balls.certain_digits(found) > 12):
+        if found.is_finite() and (found.contains(0) or balls.certain_digits(found) > (7 if record.estimated else 9)):
             break
     if not found.is_finite():
         raise Unsolved("the quantile could not be found to enough digits")
