@@ -105,6 +105,23 @@ def test_so_do_named_constants_held_sums_and_rounded_long_numbers(make, seed):
     assert_that_each_printed_answer_passes(symbayes.solve(case.model, list(case.questions)))
 
 
+@pytest.mark.usefixtures("unhurried")
+@pytest.mark.parametrize(
+    "model",
+    [
+        "t ~ Beta(a, b); x ~ Bernoulli(t)",
+        "t ~ InverseGamma(a, b); x ~ Laplace(0, t)",
+        "t ~ Pareto(shape=a, minimum=b); x ~ Uniform(0, t)",
+    ],
+)
+def test_so_do_formulas_in_a_general_sample_and_each_slip_is_named(model):
+    solution = symbayes.solve(f"given a, b, n; {model}; observe x[1..n]", ask=["posterior", "mle", "map", "eap"])
+    assert_that_each_printed_answer_passes(solution)
+    for question in ("posterior", "mle"):
+        slips = marking.mistaken_answers(solution.solved, question)
+        assert slips and all(each.name in solution.check(question, each.text).mistakes for each in slips)
+
+
 def test_only_the_sum_that_the_key_keeps_is_an_answer():
     solution = solution_of("n ~ Binomial(40, 1/2)")
     kept = "Σ_(n=0)^40 C(40, n) √n / 2^40"

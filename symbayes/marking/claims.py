@@ -42,7 +42,7 @@ def is_name(items: Items) -> bool:
         rest = rest[2:] if at(rest, 0).text == "_" else rest
     if len(rest) == 1 and rest[0].kind == "group" and first.text.split("_")[0] in _NAMING:
         inside = rest[0].inside
-        return has(inside, "|", "=", *INEQUALITIES, ";") or not has(inside, "+", "-", "*", "/", "^")
+        return has(inside, "|", "=", *INEQUALITIES, ";") or not has(inside[:-1], "+", "-", "*", "/", "^")
     return not rest or [item.text for item in rest] in (["*"], ["+"]) or sum(item.text == "|" for item in rest) == 1
 
 

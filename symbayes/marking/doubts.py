@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbayes.expressions.core import holds
+from symbayes.expressions.core import holds, symbols_in
 from symbayes.expressions.held import Decimal, Over
 from symbayes.marking.claims import Claim
 from symbayes.marking.forms import Absence, Density, Form, Numbers, Quantity, Table
 from symbayes.marking.judge import Judge
+from symbayes.marking.numbers import is_near
 
+_ROUGHLY = 0.1
 _ROUNDED = "This is right only as far as the rounded numbers in it go."
 
 
@@ -24,7 +26,11 @@ def has_rounded_formula(form: Form, key: Form) -> bool:
         return isinstance(form.expr, Over) and form.expr.args[0] == 1 and isinstance(form.expr.args[1], Decimal)
     if not isinstance(form, Density):
         return False
-    return holds(form.formula, Decimal) and not (form.components and getattr(key, "components", ()))
+    families = [{(each.family, each.shift) for each in getattr(side, "components", ())} for side in (form, key)]
+    if form.components and families[0] == families[1]:  # N(55.8, 1/0.26)
+        entries = [entry for each in form.components for typed in each.arguments.values() for entry in typed]
+        return any(not entry.decimal and holds(entry.expr, Decimal) for entry in entries)
+    return holds(form.formula, Decimal)
 
 
 def doubt_about(claims: Sequence[Claim], right: Sequence[Form | None], key: Form, judge: Judge) -> str | None:
@@ -51,8 +57,18 @@ def doubt_about(claims: Sequence[Claim], right: Sequence[Form | None], key: Form
         and all(isinstance(form := c.options[0], Quantity) and rounded.agrees(form, key) for c in wrong)
     ):
         return "The last member is right, but an earlier one only as far as the rounded numbers in it go."
+    if right[0] and is_chain and all(_is_rough_fraction(claim, key, judge) for claim in wrong):
+        return "The first member is right, and a fraction after it is only near."
     doubts = [next(filter(None, (_doubt(claim, form, key, judge) for form in claim.options)), None) for claim in wrong]
     return doubts[0] if all(doubts) else None
+
+
+def _is_rough_fraction(claim: Claim, key: Form, judge: Judge) -> bool:
+    """The 1/21 of `0.047, about 1 in 21`."""
+    form = claim.options[0]
+    if claim.link != "≈" or not (isinstance(form, Quantity) and isinstance(key, Quantity)):
+        return False
+    return isinstance(form.expr, Over) and is_near(form.expr, key.expr, judge.trials.points()[0], _ROUGHLY)
 
 
 def _doubt(claim: Claim, form: Form, key: Form, judge: Judge) -> str | None:
@@ -66,6 +82,9 @@ def _doubt(claim: Claim, form: Form, key: Form, judge: Judge) -> str | None:
         and judge.agrees(Numbers(form.kind, form.entries[::-1]), key)
     ):
         return "The ends of the interval are in the wrong order."
+    is_one_number = isinstance(form, Density) and not form.components and symbols_in(form.formula).isdisjoint(form.xs)
+    if is_one_number and isinstance(key, Table) and len(key.cells) == 2:
+        return "This is one number, and each hypothesis has a probability. Say which is whose."
     if claim.is_vague and isinstance(form, Density) and judge.relaxed(any_support=True).agrees(form, key):
         return "It is not clear on which range this holds. Give the range in figures."
     if claim.is_vague and isinstance(key, Numbers) and judge.agrees(form, replace(key, kind="set")):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import pairwise
 
 from sympy import Expr
 
@@ -19,7 +20,7 @@ from symbayes.marking.diagnosis import Diagnosis
 from symbayes.marking.doubts import doubt_about, has_rounded_formula
 from symbayes.marking.errors import SECONDS_TO_JUDGE, SECONDS_WITH_DIAGNOSIS, Unreadable, ambiguous, too_costly
 from symbayes.marking.expected import expected_for
-from symbayes.marking.forms import Density, Form, Quantity, Standard, Table, formulas_in
+from symbayes.marking.forms import Density, Form, Quantity, Standard, Table, Unevaluated, formulas_in
 from symbayes.marking.formulas import Translator
 from symbayes.marking.judge import Judge
 from symbayes.marking.keys import absence_from, key_of
@@ -33,7 +34,16 @@ from symbayes.marking.slips import Case, attempt
 from symbayes.marking.trials import Trials
 from symbayes.marking.vocabulary import Vocabulary
 
-_MAY_BIND_LOOSELY = re.compile(r"[/^√][-−]?[\w.√]*(?:[^\W\d]|\\)|[/^][-−]?[\d.]+[(!]")
+_MAY_BE_MEANT_LOOSELY = [
+    (
+        re.compile(r"(?:[βτλ]|beta|tau|lambda)\S* ?=.*\)"),
+        "Books use this letter for different parameters. Name it in words, such as rate or scale.",
+    ),
+    (
+        re.compile(r"[/^√][-−]?[\w.√]*(?:[^\W\d]|\\)|[/^][-−]?[\d.]+[(!]"),
+        "It is not clear how far a fraction or a power reaches. Put in brackets.",
+    ),
+]
 _REMEMBERED = 20_000
 _LONGEST_READING = 1000
 SEVERAL_ANSWERS = "several-answers"
@@ -124,14 +134,19 @@ class Examiner:
         for reading in readings:
             right = [self._right_reading(claim) for claim in reading]
             if right[-1]:
-                right = [form or self._approximation(claim) for claim, form in zip(reading, right, strict=True)]
+                links = [(claim.link, following.link) for claim, following in pairwise([*reading, reading[-1]])]
+                right = [
+                    form or (self._approximation(claim) if "≈" in beside else None)
+                    for claim, form, beside in zip(reading, right, links, strict=True)
+                ]
             if all(right):
                 return Finding(Mark("correct", [], self._read_as(reading, right), "Correct.", points, points))
             judged.append((reading, right))
         reading, right = min(judged, key=lambda pair: self._distance(pair[0])) if judged[1:] else judged[0]
         read_as, doubt = self._read_as(reading, right), doubt_about(reading, right, self.key, self.judge)
-        if not doubt and _MAY_BIND_LOOSELY.search(text) and self._is_right_if_read_loosely(text):
-            doubt = "It is not clear how far a fraction or a power reaches. Put in brackets."
+        unclear = next((message for pattern, message in _MAY_BE_MEANT_LOOSELY if pattern.search(text)), None)
+        if unclear and not doubt and self._is_right_if_read_loosely(text):
+            doubt = unclear
         if doubt:
             return self._unreadable(ambiguous(doubt), read_as)
         mistakes, feedback = [], "The members of this chain are not all equal." * any(right)
@@ -160,9 +175,9 @@ class Examiner:
         return None
 
     def _approximation(self, claim: Claim) -> Form | None:
-        """The Φ(1.433) in Φ(83/√3354) ≈ Φ(1.433) ≈ 0.924, which claims no more than its digits."""
+        """The Φ(1.433) in Φ(1.433) ≈ 0.924. Beside ≈, a member claims no more than its digits."""
         form, key = claim.options[0], self.key
-        if claim.link != "≈" or not (isinstance(form, Quantity) and isinstance(key, Quantity)) or form.decimal:
+        if not (isinstance(form, Quantity) and isinstance(key, Quantity)) or form.decimal:
             return None
         points = self.judge.trials.points(form.expr, key.expr)
         is_known = (
@@ -197,11 +212,11 @@ class Examiner:
     @cached_property
     def mistaken_answers(self) -> list[MistakenAnswer]:
         found = (attempt(partial(self._mistaken_answer, *pair)) for pair in self.diagnosis.wrong_answers())
-        return list(dict.fromkeys(answer for answer in found if answer and not self._passes(answer.text)))
+        return list(dict.fromkeys(answer for answer in found if answer and self._is_wrong(answer.text)))
 
-    def _passes(self, text: str) -> bool:
-        """A slip may give 105 where the key is 104.8."""
-        return self.finding(text).mark.verdict == "correct"
+    def _is_wrong(self, text: str) -> bool:
+        """A slip may give 105 where the key is 104.8, or an integral that no student would hand in."""
+        return any(not isinstance(form, Unevaluated) for form in self.finding(text).wrong)
 
     def _mistaken_answer(self, mistake: Mistake, form: Form) -> MistakenAnswer | None:
         number = None

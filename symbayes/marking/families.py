@@ -111,9 +111,10 @@ def _call_in(term: Items) -> tuple[Items, str, list[Items]] | None:
     if not family or at(term, position).kind != "name" or at(term, position - 1).text in ("/", "^"):
         return None
     inside = term[-1].inside
-    arguments = split(inside, ",", ";", "|")
+    has_bar = sum(item.text == "|" for item in inside) == 1  # a pair is an absolute value
+    arguments = split(inside, ",", ";", *"|" * has_bar)
     has_one_more = all(len(arguments) + len(subscript) == len(form.names) + 1 for form in forms_of(family))
-    if has(inside, "|") or (has_one_more and family in FAMILIES and [item.kind for item in arguments[0]] == ["name"]):
+    if has_bar or (has_one_more and family in FAMILIES and [item.kind for item in arguments[0]] == ["name"]):
         arguments = arguments[1:]  # N(θ | 3, 2) or N(θ; 3, 2)
     weight = term[: position - (at(term, position - 1).text == "*")]
     return weight, family, [*subscript, *arguments]
@@ -125,7 +126,8 @@ def is_family(items: Items, xs: Sequence[Expr], translator: Translator) -> bool:
     if call is None:
         return False
     weight, family, arguments = call
-    if len(arguments) == 1 and family not in VECTOR_FAMILIES and all(len(form.names) > 1 for form in forms_of(family)):
+    needs_several = all(set(form.names[1:]) - {"start"} for form in forms_of(family))
+    if len(arguments) == 1 and family not in VECTOR_FAMILIES and needs_several:
         return False
     if weight and not has(items, "+"):
         return False
@@ -169,14 +171,40 @@ def read_components(items: Items, xs: Sequence[Expr], translator: Translator) ->
         if call is None:
             raise Unreadable("Each term of a mixture is a weight and a family, as in 0.4 Beta(2, 8).")
         weight = translator.quantity(call[0]) if call[0] else Quantity(ONE)
-        found = _components(call[1], call[2], xs, translator)
-        readings.append([replace(component, weight=weight, shift=shift) for component in found])
+        found = [
+            each
+            for ways in _with_start(call[1], call[2], xs, translator)
+            for each in _components(call[1], ways, xs, translator)
+        ]
+        readings.append([_from_zero(replace(component, weight=weight, shift=shift)) for component in found])
     return list(itertools.islice(itertools.product(*readings), 16))
+
+
+def _with_start(family: str, arguments: list[Items], xs: Sequence[Expr], translator: Translator) -> list[list[Items]]:
+    """Books do not write where a geometric distribution starts. It is where the variable's own values do."""
+    if forms_of(family)[0].names[len(arguments) :] != ["start"]:
+        return [arguments]
+    starts = "1" if _span_of(xs, translator).lo == 1 else "01"
+    return [[*arguments, [Item("number", start)]] for start in starts]
+
+
+def _span_of(xs: Sequence[Expr], translator: Translator) -> Range:
+    return translator.vocabulary.model.facts.range_of(Symbol(xs[0].name.removeprefix("next ")))
+
+
+def _from_zero(component: Component) -> Component:
+    """With its start as a shift, as the engine gives it."""
+    if "start" not in component.arguments:
+        return component
+    shift = plus(component.shift, component.arguments["start"][0].expr)
+    return replace(component, arguments={**component.arguments, "start": (Quantity(ZERO),)}, shift=shift)
 
 
 def _components(family: str, arguments: list[Items], xs: Sequence[Expr], translator: Translator) -> list[Component]:
     if family == "Normal" and len(xs) > 1 and has(unwrapped(_named(arguments[0])[1]), ","):
         family = "MultivariateNormal"
+    if family == "Uniform" and _span_of(xs, translator).discrete:
+        family = "DiscreteUniform"
     pairs = [_named(argument) for argument in arguments]
     if family in VECTOR_FAMILIES and len(forms_of(family)[0].names) == 1:  # Dirichlet(3, 3, 7)
         entries = tuple(entry for _, typed in pairs for entry in translator.quantities(typed))
@@ -192,12 +220,28 @@ def _components(family: str, arguments: list[Items], xs: Sequence[Expr], transla
     values = [tuple(translator.quantities(typed)) for _, typed in pairs]
     if family in FAMILIES and any(entries[1:] for entries in values):
         raise Unreadable(f"Each parameter of {family} is one number.")
-    for ways in (preferred, _in_usual_orders(forms_of(family))):
-        bound = [(form, names) for form, order in ways for names in _bindings(order, [label for label, _ in pairs])]
+    labels, usual = [label for label, _ in pairs], _in_usual_orders(forms_of(family))
+    stems = [
+        label and (label if label[:-1] in ("sigma", "tau", "s") else label.rstrip("0123456789")) for label in labels
+    ]
+    tries = [(preferred, labels), (usual, labels), (preferred, stems), (usual, stems)]
+    for ways, typed in tries[translator.loosely and labels[-1] is not None :]:
+        bound = [(form, names) for form, order in ways for names in _bindings(order, typed)]
         if bound:
-            return [Component(family, form, dict(zip(names, values, strict=True))) for form, names in bound]
+            found = [Component(family, form, dict(zip(names, values, strict=True))) for form, names in bound]
+            return [_by_its_variance(each, pairs[-1][1], translator) for each in found]
     signatures = " or ".join(f"{family}({', '.join(form.names)})" for form in forms_of(family)[:3])
     raise Unreadable(f"These are not the parameters of {family}. Write {signatures}.")
+
+
+def _by_its_variance(component: Component, typed: Items, translator: Translator) -> Component:
+    """In a standard deviation of √3.45, it is the variance that has been rounded."""
+    *others, last = component.arguments
+    radicand = unwrapped(typed[1:]) if at(typed, 0).text in ("√", "sqrt") else []
+    if last != "sd" or [item.kind for item in radicand] != ["number"]:
+        return component
+    arguments = {name: component.arguments[name] for name in others} | {"var": (translator.quantity(radicand),)}
+    return replace(component, parameters=_form_with(component.family, list(arguments)), arguments=arguments)
 
 
 def _squared(items: Items) -> Items:
@@ -208,12 +252,14 @@ def _squared(items: Items) -> Items:
 def with_convention(items: Items) -> Items:
     """`Gamma(7, 1/3), in the shape-scale form` as Gamma(7, scale = 1/3)."""
     place = max((k for k, item in enumerate(items) if item.kind == "group"), default=0)
-    said = {part for item in items if item.kind == "word" for part in item.text.split("-")} & _CONVENTIONS
+    is_of_the_form = any(item.text.startswith(("paramet", "convention", "form")) for item in items[:place])
+    around = items[0 if is_of_the_form else place :]  # in `the rate is Gamma(7, 3)`, the word is the subject
+    said = {part for item in around if item.kind == "word" for part in item.text.split("-")} & _CONVENTIONS
     arguments = split(at(items, place).inside, ",")
     family = family_named(at(items, place - 1).text)
     if len(said) != 1 or not family or _named(arguments[-1])[0]:
         return items
-    rest = [item for item in items[place + 1 :] if [item.text] != [each.text for each in arguments[-1]]]
+    rest = [item for item in items[place + 1 :] if item.kind == "word" or not has(arguments[-1], item.text)]
     if any(item.kind == "number" for item in rest):
         return items
     [word] = said

@@ -79,7 +79,7 @@ class Translator(Scope):
     vocabulary: Vocabulary = field(kw_only=True)
     meanings: Mapping[str, Expr] = field(default_factory=dict)  # these come before the problem's own
     long_numbers: tuple[Expr, ...] = ()  # those of the key, for which a decimal of six digits may stand
-    loosely: bool = False  # whether 1/2x is 1/(2x), and e^-7x is e^(-7x)
+    loosely: bool = False  # whether 1/2x is 1/(2x), and β need not mean what it does in the prior
 
     def __post_init__(self) -> None:
         self.check = self._checked

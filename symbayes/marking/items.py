@@ -166,7 +166,7 @@ def _end_of_unit(items: Items, start: int, vocabulary: Vocabulary) -> int:
 
     def is_free(item: Item) -> bool:
         is_word = item.kind == "name" and item.text.isalpha() and item.text not in GREEK and item.text not in CALLED
-        return is_word and not vocabulary.knows(item.text) and len(_as_product(item, vocabulary)) == 1
+        return is_word and not vocabulary.may_use(item.text) and len(_as_product(item, vocabulary)) == 1
 
     first, after_number = items[start], items[start - 1].kind == "number"
     if first.text == "-" and first.tight and after_number and at(items, start + 1).text in _SUFFIXES:
@@ -178,11 +178,13 @@ def _end_of_unit(items: Items, start: int, vocabulary: Vocabulary) -> int:
         operator, operand = at(items, end).text, at(items, end + 1)
         is_power = operator == "^" and end > start and written(unwrapped([operand])) in ("2", "3", "-1", "-2")
         if is_power or (operator == "/" and (operand.text in _PER or (end > start and is_free(operand)))):
-            if vocabulary.knows(operand.text):
+            if vocabulary.may_use(operand.text):
                 return 0
             end += 2
         elif operator == "^" and operand.text == "-" and end > start and at(items, end + 2).text in ("1", "2"):
             end += 3
+        elif operator in _PER and end > start and at(items, end + 1).text == "^" and is_free(items[end]):  # m s^-2
+            end += 1
         else:
             break
     following = at(items, end)
@@ -191,7 +193,14 @@ def _end_of_unit(items: Items, start: int, vocabulary: Vocabulary) -> int:
     if first.text in _UNITS and after_number and following.text not in ("_", "^"):
         return end
     is_last = following is NOTHING or following.text in (".", ",", ";", "=", "≈", "to", "and", "±")
-    if first.text in ("m", "s", "g", "h", "L"):  # unless it is the student's letter for the variable, as in (1 - s)^3 s
+    if first.text in (
+        "m",
+        "s",
+        "g",
+        "h",
+        "L",
+        "in",
+    ):  # unless it is the student's letter for the variable, as in (1 - s)^3 s
         is_after_value = after_number and at(items, start - 2).text not in ("^", "+", "-", "*")
         return end if is_last and is_after_value and not first.tight else 0
     is_apart = first.text == "/" or (not first.tight and len(first.text) > 2)
@@ -237,7 +246,7 @@ def _as_product(item: Item, vocabulary: Vocabulary) -> list[Item]:
     factors, rest = [], text
     while rest and not vocabulary.knows(rest) and rest not in NEED_NO_BRACKETS:
         start = next((each for each in known if rest.startswith(each)), None)
-        if start is None:
+        if start is None or rest[len(start) :].startswith("_"):  # α_n is a name of its own
             return [item]
         factors.append(start)
         rest = rest[len(start) :]
@@ -288,7 +297,7 @@ def _is_word(items: Items, position: int, vocabulary: Vocabulary) -> bool:
         opens_phrase = after.kind in ("name", "number") and not after.tight and len(after.text) > 1
         is_article = text in "aAI" and opens_phrase and after.text not in GREEK
         is_article &= before.kind != "number" or (text == "I" and after.kind == "name")
-        is_article |= text == "a" and before.kind == "name" and before.text.lower() in _PROSE
+        is_article |= text == "a" and before.kind == "name" and before.text.lower() in (*_PROSE, "has", "get", "gives")
         return is_article and before.text not in ARITHMETIC
     if after.kind == "group" and (text in CALLED or family_named(text)):
         return False

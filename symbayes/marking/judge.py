@@ -140,7 +140,9 @@ class Judge:
             if any(all(map(self._components, typed.components, order)) for order in orders):
                 return self._family_on_support(typed, key)
             first, other = typed.components[0], key.components[0]
-            if not key.components[1:] and (first.family, first.shift) == (other.family, other.shift):
+            # Only a discrete family can give one distribution by two sets of parameters, by a symmetry.
+            is_alike = (first.family, first.shift) == (other.family, other.shift)
+            if not key.components[1:] and is_alike and not families.is_discrete(first):
                 return False
         return self._formulas(typed, key)
 

@@ -20,8 +20,8 @@ from symbayes.expressions.functions import Factorial, Probit
 from symbayes.expressions.held import Over, Plus, Power, Times, minus, root
 from symbayes.inference.posterior import Posterior
 from symbayes.marking import families
-from symbayes.marking.copies import rewritten
-from symbayes.marking.forms import Density, Form, Numbers, Quantity, Table, Unevaluated
+from symbayes.marking.copies import rewritten, with_formulas
+from symbayes.marking.forms import Density, Form, Numbers, Quantity, Table, Unevaluated, formulas_in
 from symbayes.marking.slips import Case, attempt
 from symbayes.model.records import Observation, Summary, Values
 from symbayes.syntax import tree
@@ -89,12 +89,20 @@ def _too_few_digits(case: Case) -> Slips:
 def _unnormalised(case: Case) -> Slips:
     if case.kind == "posterior":
         yield {"any_constant": True}
+        if isinstance(case.key, Table):  # rounded products are no exact multiple of the key
+            for total in _totals(case):
+                yield Table(tuple((v, Quantity(Times(total, cell.expr))) for v, cell in case.key.cells))
     elif case.kind in ("P", "eap", "density") and case.question.given:
         both = tree.Operation(("and",) * len(case.question.given), (*case.question.arguments, *case.question.given))
         yield case.instead(arguments=(both,), given=()) if case.kind == "P" else None
-    elif case.kind in ("P", "eap", "density") and case.posterior.observations and (evidence := case.evidence):
-        totals = [evidence, *[Over(evidence, constant) for constant in _constants(case)[-1:]]]
-        yield from _of_the_number(case, *[partial(Times, total) for total in totals])
+    elif case.kind in ("P", "eap", "density"):
+        yield from _of_the_number(case, *[partial(Times, total) for total in _totals(case)])
+
+
+def _totals(case: Case) -> list[Expr]:
+    """What was not divided by: the evidence, with or without its constants."""
+    evidence = case.evidence if case.posterior.observations else None
+    return [evidence, *[Over(evidence, constant) for constant in _constants(case)[-1:]]] if evidence else []
 
 
 # Another quantity than the one asked for.
@@ -104,6 +112,12 @@ def _estimate_for(case: Case, kind: str) -> Form | Posterior | None:
     """Another estimate; or, in a prediction, the unknown fixed at that estimate."""
     if case.is_prediction and case.kind != "map":
         return case.with_unknown_at(kind)
+    if (
+        kind == "eap" and case.subjects[1:] and isinstance(case.key, Numbers)
+    ):  # which is asked of one variable at a time
+        names = case.question.arguments or [tree.Name(each.name) for each in case.subjects]
+        means = [case.instead(kind=kind, arguments=(name,)) for name in names]
+        return Numbers("vector", tuple(Quantity(mean) for each in means for mean in formulas_in(each)))
     return case.instead(kind=kind) if case.kind in ("map", "eap", "mle", "median") and not case.question.given else None
 
 
@@ -216,8 +230,20 @@ def _constants(case: Case) -> list[Expr]:
     priors = [factor for factor in map(case.posterior.prior, case.posterior.unknowns) if not factor.axes]
     prior = attempt(lambda: case.factored(product(*[factor.at({}) for factor in priors])))
     found = [each.split(*xs)[0].expr() for each in (case.likelihood, prior) if each]
-    found = [constant for constant in found if constant is not ONE]
+    found = [constant for constant in (*found, attempt(partial(_shared_by_cases, case))) if constant not in (ONE, None)]
     return found + [Mul(*pair) for pair in combinations(found, 2)]
+
+
+def _shared_by_cases(case: Case) -> Expr:
+    """Where each hypothesis has its own distribution: the factors that all have, such as a binomial coefficient."""
+    found = []
+    for seen in case.posterior.observations:
+        if isinstance(seen, Values) and seen.variable.branches[1:]:
+            first, *others = (set(Mul.make_args(value(each.distribution.formula))) for each in seen.variable.branches)
+            xs = seen.variable.symbols
+            shared = product(*[f for f in first.intersection(*others) if symbols_in(f) & {*xs}])
+            found += [power(value(shared, dict(zip(xs, at, strict=True))), Integer(n)) for at, n in seen.counts.items()]
+    return product(*found)
 
 
 @mistake("constant-dropped", "A constant factor is missing. It cancels in the posterior, but not here.", "evidence")
@@ -410,9 +436,9 @@ def _plug_in(case: Case) -> Slips:
 def _parameter_for_prediction(case: Case) -> Slips:
     if case.is_prediction and case.unknown:
         found = case.instead(arguments=(tree.Name(case.unknown.name), *case.question.arguments[1:]))
-        if isinstance(found, Density) and isinstance(case.key, Density):
-            renamed = found.formula.xreplace(dict(zip(found.xs, case.key.xs, strict=True)))
-            found = replace(found, xs=case.key.xs, formula=renamed)
+        if isinstance(found, Density):
+            xs = [x for variable in case.subjects for x in variable.symbols]
+            found = with_formulas(found, dict(zip(found.xs, xs, strict=True)))
         yield found
 
 
@@ -470,9 +496,14 @@ def _normal_approximation(case: Case) -> Slips:
     yield _around_the_mean(case, Probit(HALF * (1 + _level(case))))
 
 
-@mistake("percent-sign", "This is 100 times too large. A percentage needs its sign.", "P evidence")
+@mistake(
+    "percent-sign",
+    "This is 100 times too large. A percentage needs its sign.",
+    "P evidence eap map mle median quantile",
+)
 def _percent_sign(case: Case) -> Slips:
-    yield from _of_the_number(case, partial(Times, 100))
+    if case.kind in ("P", "evidence") or (_chance(case) is not None and not case.is_prediction):
+        yield from _of_the_number(case, partial(Times, 100))
 
 
 @mistake(

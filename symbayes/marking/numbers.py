@@ -285,9 +285,9 @@ def could_be(typed: Expr, key: Expr, point: Point, fewest_digits: int, closely: 
     return bool(left.overlaps(right) and (not closely or (left.is_finite() and not left.rad() > abs(right) / 4)))
 
 
-def is_near(typed: Expr, key: Expr, point: Point) -> bool:
+def is_near(typed: Expr, key: Expr, point: Point, share: float = _NEAR) -> bool:
     with balls.precision():
-        return bool(abs(ball_of(typed, point) - ball_of(key, point)) < abs(ball_of(key, point)) * _NEAR)
+        return bool(abs(ball_of(typed, point) - ball_of(key, point)) < abs(ball_of(key, point)) * share)
 
 
 def gap(typed: Expr, key: Expr, point: Point) -> float:

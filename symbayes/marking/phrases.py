@@ -17,21 +17,7 @@ def _recurring(match: re.Match[str]) -> str:
     return f"({whole or 0}.{places or 0} + {period}/{'9' * len(period)}{'0' * len(places)})"
 
 
-def _whole(match: re.Match[str]) -> str:
-    return str(_WHOLE.split("|").index(match[match.lastindex or 0].lower()) + 1)
-
-
-def _fraction(match: re.Match[str]) -> str:
-    top, part = (word.lower() for word in match.groups())
-    parts = {"half": 2, "quarter": 4} | {word: k for k, word in enumerate(_PART.split("|"), 3)}
-    return f"{1 if top == 'a' else _WHOLE.split('|').index(top) + 1}/{parts[part]}"
-
-
 _PART_LABEL = "(?:[a-h]|[iv]{1,3})"  # (b) 7/12
-_OPENING = "(?:^|(?<=is )|(?<== )|(?<=about ))"
-_TEENS = "thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
-_WHOLE = f"one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|{_TEENS}|twenty"
-_PART = f"third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|{_TEENS.replace('|', 'th|')}th|twentieth"
 _PLACES = r"(?:d\.? ?p|s\.? ?f|sig\w*\.? ?(?:fig|dig)\w*|decimal(?: place)?s?|places|digits)\b\.?"
 _MODULES = "math|np|numpy|sp|sym|sympy|scipy|special|stats|st|mpmath|mp|fractions|pm|pymc|dist|torch"
 _ABOVE = r"(?:\^[({]|_\{|\b)(\d+|n)[)}]?"
@@ -62,14 +48,30 @@ _PHRASES = Rewriting(
         " rounded ",
     ),  # to 3 d.p.
     ("\n", r"(?<=[^-\n][-+*/(<>])\n|(?<=[<>]=)\n|\n(?=[<>])", " "),  # a formula that runs on
+    (" <- ‖ # ", r"(?<=[\d)]) (?:<-|#) [a-z][^\d]*$", ""),  # a comment
+    ("from", r"(?<=[\d%]),? \(?(?:up|down) from [\d./]+%?\)?", ""),
+    (
+        "from",
+        r"\b(?:go(?:es)?|went|ris(?:es?)|rose|f[ae]lls?|drops?|(?:in|de)creases?)(?: up| down)? from \S+ to",
+        "is",
+    ),
     # Abbreviations.
+    ("lr", r"\blr ?[-+](?= ?[=≈:])", "LR"),
+    ("w/ ", r"\bw/ ", "with "),
+    ("w.p", r"\bw\.p\.", "with probability"),
+    ("inverse", r"\binverse[- ]scale\b", "rate"),
     ("n't", r"(?<=[a-z])n't\b", " not"),
     ("'s", r"(?<=[a-z]{2})'s\b", " is"),
     ("i'm", r"\bi'm\b", "I am"),
     ("x.‖s.‖a.‖t.‖b.‖p.", r"\b(approx|ans|ca|est|prob|resp)\.", r"\1 "),
     ("o.w‖o/w", r"\bo\.w\.?|\bo/w\b", "otherwise"),
     ("dev‖s.d", r"\bstandard deviation\b|\bst(?:d|\.)? ?dev\b\.?|\bs\.d\.", "sd"),
+    ("shape/‖mean/", r"\b(shape|mean)/(?=rate|scale|var|sd)(?=[a-z]+ (?:form|param|conv|vers))", r"\1-"),
+    ("∛", r"∛ ?([\d.]+|\([^()]*\))", r"(\1^(1/3))"),
+    ("log_", r"\blog_\{?e\}?", "ln "),
+    ("ln‖log‖sqrt", r"(?<![a-z])(ln|log|sqrt)(\d+)(?![\d(])", r"\1 \2"),  # ln2
     # Python and R.
+    ("/s(", r"(?<=/)(?-i:S)(?=\(\d+\))", ""),
     ("h.‖p.‖y.‖m.‖l.‖s.‖t.‖c.", rf"\b(?:(?:{_MODULES})\.)+(?=[a-z])", ""),  # np.exp
     ("_", r"(?<=\d)_(?=\d{3}\b)", ""),  # 10_296
     ("**", r"\*\*", "^"),
@@ -77,7 +79,7 @@ _PHRASES = Rewriting(
     ("lambda ", r"^lambda ([^\W\d]+) ?:", r"f(\1) ="),
     (
         "float‖int‖s(‖decimal‖mpf‖tensor‖array",
-        r"\b(?-i:float(?:32|64)?|int64|S|Integer|Decimal|mpf|tensor|array)(?=\([-+\de./ ]+\))",
+        r"\b(?-i:float(?:32|64)?|int64|S(?=\(\d+\)/|\(\d+/)|Integer|Decimal|mpf|tensor|array)(?=\([-+\de./ ]+\))",
         "",
     ),  # float(7/12)
     ("c(‖array‖tuple‖interval‖matrix", r"^(?-i:c|array|Tuple|Interval|Matrix)(?=\([^|]*,)", ""),  # c(0.32, 0.81)
@@ -120,14 +122,7 @@ _PHRASES = Rewriting(
     ("cent‖pct", r" ?\b(?:per ?cent(?:age points?)?|pct)\b", "%"),
     (" out‖ over‖ in‖ divided‖ per", r"(?<=\d) (?:out of(?: every)?|over|in(?: every)?|divided by|per) (?=\d)", "/"),
     ("zero", r"\bzero\b", "0"),
-    ("half‖quarter‖third‖th", rf"{_OPENING}(a|{_WHOLE})[ -](half|quarter|{_PART})s?\.?$", _fraction),  # two thirds
-    (
-        _WHOLE.replace("|", "‖"),
-        rf"{_OPENING}({_WHOLE})(?:\.?$|(?= to | thousand| million))|\b({_WHOLE})(?=[- ]sided)",
-        _whole,
-    ),
-    (" to ", rf"(?<=\d to )({_WHOLE})\b", _whole),
-    ("minus‖negative", rf"{_OPENING}(?:minus|negative) (?=[\d.])", "-"),
+    ("minus‖negative", r"(?:^|(?<=is )|(?<== )|(?<=about ))(?:minus|negative) (?=[\d.])", "-"),
     ("recurring‖repeating", r"(?<=\d) (?:recurring|repeating)\b", ""),
     ("sum of", r"(?<![a-z])sum of (?:the |all )?([xy])(?:_?i|'s| is)?\b", r"∑ \1_i"),
     ("inf‖oo", r"\b(?:infinity|infty|inf|oo)\b", "∞"),
@@ -169,7 +164,7 @@ _BARE_NUMBER = re.compile(r"[0-9]+(?:[./][0-9]+)?")
 _PERCENT = r"(?<![\d.])[\d.]+[ ]?%[ ]?"
 _OF_A_QUANTILE = r"(?<![\d.])[\d.]+[ ]?(?:%|th)?[ -]?(?=quantile|percentile)"
 _LEVELS = re.compile(
-    rf"""{_PERCENT}(?=equal|central|credib|confid|posterior|highest|bayesian|interval|cr?i\b|hpd|hdi|eti)
+    rf"""{_PERCENT}(?=equal|central|credib|confid|predict|posterior|highest|bayesian|interval|cr?i\b|hpd|hdi|hdr|eti)
       | {_PERCENT}:
       | {_OF_A_QUANTILE}
       | (?:(?<=ci)|(?<=cri)|(?<=hpd)|(?<=hdi))[ ]?[({{]?\d\d(?:[ ]?%|(?=[ ]?[:=]))[)}}]?(?=[ ]?(?:[:=(\[]|is))
@@ -178,7 +173,21 @@ _LEVELS = re.compile(
       | (?<=[)\]][ ])\({_PERCENT}\)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_LEVEL_OF_QUANTILE = Rewriting(re.IGNORECASE, ("tile", _OF_A_QUANTILE, ""))
+_SHARED_PERCENT = Rewriting(
+    re.IGNORECASE,
+    ("%", r"^[\d.]+% [\d.]+%\n(?:\[1\] )?(\S+) (\S+)$", r"\1, \2"),  # as R prints quantiles
+    ("%", r"(?<![\d.])([1-9][\d.]*)(?= ?(?:-|to|and) ?[\d.]+ ?%)", r"\1%"),  # 4.4-11.6%
+    ("%", r"([\d.]+)([,;] ?[\d.]+)([)\]]) ?%", r"\1%\2%\3"),
+)
+_AROUND_A_NUMBER = Rewriting(
+    re.IGNORECASE,
+    ("tile", _OF_A_QUANTILE, ""),
+    (
+        "chance‖probab",
+        r"(?<=[\d%]) (?:posterior )?(?:chance|probability) (?:that|of) (?:(?!\b(?:or|but)\b)[^,;.]|\.\d)*",
+        "",
+    ),
+)
 
 
 def in_plain_phrases(text: str) -> str:
@@ -186,4 +195,4 @@ def in_plain_phrases(text: str) -> str:
 
 
 def without_levels(text: str, is_interval: bool) -> str:
-    return _LEVELS.sub("", text) if is_interval else _LEVEL_OF_QUANTILE(text)
+    return _SHARED_PERCENT(_LEVELS.sub("", text)) if is_interval else _AROUND_A_NUMBER(text)

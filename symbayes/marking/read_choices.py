@@ -11,13 +11,18 @@ from symbayes.marking.claims import Claim
 from symbayes.marking.errors import WORDS, ambiguous
 from symbayes.marking.expected import Expected
 from symbayes.marking.forms import Quantity
+from symbayes.marking.spelling import plain
 
 HEDGE = re.compile(r"\b(?:not|never|no|either|maybe|unless)\b", re.IGNORECASE)
 _AGAINST = re.compile(
     r"\b(?:dont|avoid|worst|worse|wrong|except|reject|unlikely|less likely|least (?:likely|probable)|or|if)\b"
+    r"|\b(?:(?:anything|all) but|ruled out|impossible)\b"
+    r"|\b(?:lowe|smalle)(?:r|st) (?!(?:posterior |expected |bayes )*(?:loss|risk|cost))"
     r"|\b(?:higher|highest|larger|largest|greater|greatest|bigger|more) (?:posterior |expected )*(?:loss|risk|cost)"
 )
-_CONCLUDES = re.compile(r"\b(?:so|thus|hence|therefore)\b|[⇒→]")
+_CONCLUDES = re.compile(
+    r"\b(?:so|thus|hence|therefore)\b|[⇒→]|(?<=\d)[.;,] (?=(?:we |i )?(?:choose|pick|select|take)\b)"
+)
 # What follows these is the reason for a choice, or what it is preferred to.
 _GOES_ON = re.compile(
     r"\b(?:because|since|as|rather than|instead of|over|vs|versus|compared|preferred to)\b|, ?(?:and )?not\b"
@@ -29,13 +34,15 @@ _ARTICLE = re.compile(r"(?:^A|\ba)(?= (?!is\b|has\b|or\b|and\b|with\b|because\b|
 
 def choices_in(text: str, expected: Expected) -> list[Claim]:
     """Nothing if the text names no choice."""
-    words = {word.replace("_", " ").lower(): label for word, label in expected.words.items()}
+    words = {plain(word.replace("_", " ")).lower(): label for word, label in expected.words.items()}
     if not words:
         return []
     text = re.sub(r"[ _]+", " ", _ARTICLE.sub("", text)).lower().strip()
     if "true" in words and text.rstrip(".") in ("yes", "no"):
         text = "true" if text[0] == "y" else "false"
-    named = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})(?:\w?ing)?(?!\w)")
+    named = re.compile(
+        rf"(?<!\w)({'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})(?:\w?ing|(?<=\w\w\w)s)?(?!\w)"
+    )
     pieces = named.split(text)
     chosen = _labels(pieces, words)
     if not chosen or (expected.shape != "label" and re.search(r"\d", " ".join(pieces[::2]))):
@@ -58,6 +65,9 @@ def _labels(pieces: list[str], words: Mapping[str, Expr]) -> list[Expr]:
 
 def _decisive(text: str, named: re.Pattern[str]) -> str:
     """The part that makes the choice, without the working before it or the reason after it."""
+    refusal = re.match(r"(?:do not|not) ([^,;.]*)[,;.] ", text)  # do not wait, treat
+    if refusal and named.search(text, refusal.end()) and named.search(refusal[1]):
+        text = text[refusal.end() :]
     text = next(part for part in _CONCLUDES.split(text)[::-1] if named.search(part))
     first = named.search(text)
     assert first is not None
@@ -68,6 +78,6 @@ def _decisive(text: str, named: re.Pattern[str]) -> str:
         return text
     # The other choices may be named beside their figures, as in `treat (loss 6.7, and 33 for wait)`.
     rest = text[clause.end() :]
-    is_listing = re.match(r"\s*[-\d.]", rest) and clause.group() != "("
+    is_listing = (re.match(r"\s*[-\d.]", rest) and clause.group() != "(") or re.search(rf"{named.pattern} ?\(", rest)
     has_figures = re.search(r"\d", rest) and not is_listing and not re.search(r"\b(?:or|but|maybe)\b", rest)
     return text[: clause.start()] if has_figures else text

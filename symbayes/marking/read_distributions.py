@@ -64,10 +64,10 @@ class DensityReader:
         for pieces, following in zip(statements, [*[each[0] for each in statements[1:]], None], strict=False):
             first, links = pieces[0], pieces[0].links
             # ∝ holds for what is equated to a kernel, and for an opening formula with no label to be equal to.
-            continues = proportional and bool(found) and links[0] in ("=", "≈")
+            continues = proportional and links[0] in ("=", "≈")
             opens = not (found or first.label) and following is not None and following.member.link == "∝"
             proportional = in_words or "∝" in links or continues or opens
-            goes_on = following is not None and following.opening.link in ("=", "∝", "≈")
+            goes_on = following is not None and following.opening.link in ("=", "∝", "≈", "so")
             if options := self._options(pieces, proportional, goes_on):
                 is_chained = links[0] in ("=", "≈", "∝", "~") and not first.opening.words
                 is_aside = not is_chained and stands_apart(first.opening, bool(first.label))
@@ -212,14 +212,18 @@ class DensityReader:
         calls = [
             (piece.label[0].items if piece.label else [], items)
             for piece, *_ in statements
-            for items in split(piece.member.items, "*")
+            for items in _factors_of(piece.member.items)
         ]
-        in_order = len(calls) == len(owners) and not any(head for head, _ in calls[1:])
+        is_named = any(
+            has(items[-1].inside[1:2], ";", "|") and items[-1].inside[0].kind == "name" for _, items in calls
+        )
+        in_order = len(calls) == len(owners) and not is_named and not (statements[1:] and calls[-1][0])
         factors = []
         if len(calls) < 2 or any(piece.opening.link in ("=", "≈", "or") for piece, *_ in statements[1:]):
             return ()
         for head, items in calls:
-            subject = bare(at(at(head, 1).inside or head, 0).text)  # the μ of μ | v, or of p(μ | v)
+            own = items[-1].inside[:1] * is_named
+            subject = bare(at(own or at(head, 1).inside or head, 0).text)  # the μ of μ | v, p(μ | v) or N(μ; 0, v)
             found = (name for name in (subject, subject.lower(), f"{subject}2", f"{subject[:1]}2") if name in owners)
             variable = owners.pop(next(iter(owners) if in_order else found, ""), None)
             if variable is None or not self._is_family(items):
@@ -235,6 +239,13 @@ class DensityReader:
         if strays := self._strays(densities[0].formula) - set(xs):
             raise unknown_names(strays)
         return tuple(densities)
+
+
+def _factors_of(items: Items) -> list[Items]:
+    """The two calls of Beta(9, 5) × Beta(6, 8), with or without the sign."""
+    calls = [item for item in items if item.text != "*"]
+    is_product = len(calls) % 2 == 0 and all(item.kind == ("name", "group")[k % 2] for k, item in enumerate(calls))
+    return [calls[k : k + 2] for k in range(0, len(calls), 2)] if is_product else [items]
 
 
 def _is_short_for(typed: str, name: str) -> bool:

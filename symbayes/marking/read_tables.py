@@ -19,7 +19,7 @@ from symbayes.marking.forms import Quantity, Table
 from symbayes.marking.formulas import Translator
 from symbayes.marking.items import Items, at, group, has, sign, split, unwrapped, walk
 from symbayes.marking.rewriting import Rewriting
-from symbayes.marking.vocabulary import bare
+from symbayes.marking.vocabulary import bare, family_named
 
 _NUMBER = r"\d*\.?\d+(?:e[-+]?\d+)?(?:/\d+)?%?"
 _CELL = rf"{_NUMBER}|[^\W\d]\w*"
@@ -37,8 +37,8 @@ as_rows = Rewriting(
     # Columns, of which the last is the posterior.
     ("\n", rf"^({_CELL})\.?(?: {_NUMBER})* ({_NUMBER})$(?=\n)", r"\1: \2"),
     ("\n", rf"(?<=\n)({_CELL})\.?(?: {_NUMBER})* ({_NUMBER})$", r"\1: \2"),
-    ("/", r"^\d*\.\d+%?(?: ?/ ?\d*\.\d+%?)+$", lambda match: match[0].replace("/", ", ")),
     (" - ", rf"(?:^|(?<=, )|(?<=; ))([^\W\d][\w ]*|\d+) - (?={_NUMBER}(?:$|[,;]))", r"\1: "),  # sick - 0.09
+    ("impossible‖ruled", r"\b(?:is )?(?:impossible|ruled out)\b", "has 0"),
     (" / ", r"(?<=[\d%]) / (?=[^\W\d][\w ]*[:=])", "; "),
     ("\n", r"\A[^\d\n]*\n+(?=.*\d.*\n)", ""),  # a heading
 )
@@ -77,7 +77,7 @@ class TableReader:
         if len(ratio := split(items, ":")) == len(values) > 1 and all(len(each) == 1 for each in ratio):
             with suppress(Unreadable):
                 return Table(tuple(zip(values, [self._cells(each)[0] for each in ratio], strict=True)), True)
-        is_event = set(values) == {ZERO, ONE} and len(rows) == 1
+        is_event = set(values) == {ZERO, ONE} and len(rows) == 1 and not family_named(at(rows[0], 0).text)
         if is_event:
             with suppress(Unreadable):
                 return Table(tuple((ONE, cell) for cell in self._cells(rows[0])))
@@ -115,7 +115,11 @@ class TableReader:
         if not parts and at(row, 0).kind == "number" and row[1:] and not row[1].tight and row[1].kind != "sign":
             parts = [list(unwrapped(row[1:])), list(row[:1])]  # 68% fair
         hypothesis = self._hypothesis(parts[0]) if len(parts) == 2 else None
-        return [] if hypothesis is None else [(hypothesis, cell) for cell in self._cells(parts[1])]
+        if hypothesis is None:
+            return []
+        if at(parts[1], 0).text == at(parts[0], 0).text == "P" and (others := self._row(parts[1])):  # P(3) = P(4) = 3/8
+            return [*others, (hypothesis, others[-1][1])]
+        return [(hypothesis, cell) for cell in self._cells(parts[1])]
 
     def _hypothesis(self, items: Items) -> Expr | None:
         if len(items) == 2 and items[0].text in ("P", "p", "Pr", "f", "pi") and items[1].kind == "group":

@@ -29,12 +29,12 @@ _OPENS_CONDITION = words("for if on where when over with support provided whenev
 _OTHERWISE = ("otherwise", "elsewhere", "else")
 _NOT_PROSE = {*GREEK, "oo", "xbar", "ybar", "log", "ln", "exp", "sqrt"}
 # Words that would change the answer, or that belong to a program, and so cannot be passed over.
-_MEANINGFUL = words(
+MEANINGFUL = words(
     """not no never except unless wrong incorrect false less more greater smaller larger bigger higher than least most
     above below under exceeds minus plus negative times twice double triple half halved third thirds quarter quarters
     squared cubed square root power divided multiplied over reciprocal inverse opposite complement factorial
     hundred thousand million billion trillion one two three four five six seven eight nine ten permille ppm
-    against between import exec eval print return while def del drop select"""
+    subtracted added reversed swapped outside against between import exec eval print return while def del drop select"""
 )
 
 
@@ -90,7 +90,7 @@ def _matters(word: Item, after: Item) -> bool:
     """`under 0.5` is not 0.5, and `under squared loss` changes nothing."""
     if word.text in ("under", "over", "most") and after.kind == "word":
         return after.text in _LINK_OF
-    return word.text in _MEANINGFUL and not (word.text == "squared" and after.text in ("error", "loss"))
+    return word.text in MEANINGFUL and not (word.text == "squared" and after.text in ("error", "loss"))
 
 
 def _is_cut_short(ending: Items) -> bool:
@@ -112,7 +112,7 @@ def with_asides(items: Items, vocabulary: Vocabulary) -> list[Item]:
         before, after = at(items, position - 1), at(items, position + 1)
         if item.text == "in" and before.kind == "name" and after.kind == "group":
             found.append(Item("sign", "∈"))
-        elif item.text == "()" and not item.tight and position and _is_aside(before, item.inside, vocabulary):
+        elif item.text in ("()", "[]") and not item.tight and position and _is_aside(before, item.inside, vocabulary):
             opening = [Item("word", "with")] * (_defines(item.inside) or _counts(item.inside))
             found += [Item("sign", ","), *opening, *with_words(list(item.inside), vocabulary), Item("sign", ",")]
         else:
@@ -126,8 +126,8 @@ def _with_labels(items: list[Item]) -> list[Item]:
     for position, item in enumerate(items):
         before = at(items, position - 1)
         is_unit = before.kind in ("number", "group", "name")
-        if item.kind == "word" and at(items, position + 1).text in ("=", "≈") and not is_unit:
-            found.append(item if item.text in _LINK_OF or item.text in _MEANINGFUL else item._replace(kind="name"))
+        if item.kind == "word" and at(items, position + 1).text in ("=", "≈", "|") and not is_unit:
+            found.append(item if item.text in _LINK_OF or item.text in MEANINGFUL else item._replace(kind="name"))
             continue
         bars = [k for k, each in enumerate(found) if each.text == "|"] if item.text in ("~", "is") else []
         if bars and not has(found[bars[-1] :], "~", "is", "∝") and (item.text == "~" or len(bars) == 1):

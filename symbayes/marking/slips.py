@@ -26,7 +26,7 @@ from symbayes.inference.questions import Asking, Question
 from symbayes.marking import families
 from symbayes.marking.copies import rewritten, trees_in, with_formulas
 from symbayes.marking.errors import SECONDS_FOR_A_SLIP
-from symbayes.marking.forms import Component, Density, Form, Quantity, Table
+from symbayes.marking.forms import Component, Density, Form, Numbers, Quantity, Table, formulas_in
 from symbayes.marking.keys import absence_from, key_of, key_of_law
 from symbayes.model.build import build_model
 from symbayes.model.families import FAMILIES, Family
@@ -110,10 +110,18 @@ class Case:
         return self.key.expr if isinstance(self.key, Quantity) and not isinstance(self.key.expr, Label) else None
 
     @cached_property
+    def unknowns(self) -> list[Variable]:
+        """The variables that the data bear on; or, before any data, those that the subjects depend on."""
+
+        def work() -> list[Variable]:  # an unsolved problem may have no likelihood
+            parents = [symbol for subject in self.subjects for symbol in subject.mentions]
+            return self.posterior.unknowns or self.posterior.ancestors(parents)
+
+        return attempt(work) or []
+
+    @property
     def unknown(self) -> Variable | None:
-        """The one variable that the data bear on, if there is just one."""
-        unknowns = attempt(lambda: self.posterior.unknowns) or []  # an unsolved problem may have no likelihood
-        return unknowns[0] if len(unknowns) == 1 else None
+        return self.unknowns[0] if len(self.unknowns) == 1 else None
 
     @cached_property
     def subjects(self) -> list[Variable]:
@@ -128,7 +136,7 @@ class Case:
 
     @property
     def is_prediction(self) -> bool:
-        return bool(self.posterior.unknowns) and not any(each in self.posterior.unknowns for each in self.subjects)
+        return bool(self.unknowns) and not any(each in self.unknowns for each in self.subjects)
 
     def _once(self, name: Hashable, work: Callable[[], T]) -> T | None:
         """Work that all the questions of the problem share."""
@@ -237,14 +245,14 @@ class Case:
         """With the unknown taken as known, at an estimate of it."""
 
         def work() -> Posterior | None:
-            point = self.number_from(self.posterior, kind=estimate, arguments=(), given=())
-            if self.unknown is None or point is None:
+            point = self.instead(kind=estimate, arguments=(), given=()) if self.unknown else None
+            if self.unknown is None or not isinstance(point, Quantity | Numbers):
                 return None
             certain = Posterior(self.posterior.inference, 0)
-            certain.fixed[self.unknown.symbol] = point
+            certain.fixed |= zip(self.unknown.symbols, formulas_in(point), strict=True)
             return certain
 
-        return self._once(("at", estimate), work)
+        return self._once(("at", estimate, self.unknown), work)
 
     def with_statements(self, name: str, change: Callable[[Statement], Statement]) -> list[Posterior]:
         """From the model with a change made to one statement at a time, and then to all."""
@@ -267,7 +275,7 @@ class Case:
         return questions.asking(self.question, inference).posterior
 
     def _as_substitution(self, statements: Sequence[Statement]) -> dict[Expr, Expr]:
-        """If only parameters that are free symbols have changed, as var = tau2 to var = 1/tau2: the formula for each."""
+        """The formula for each free symbol, if nothing else has changed: 1/tau2, where var = tau2 is misread."""
         model, found = self.solved.model, {}
         for given, changed in zip(model.statements, statements, strict=True):
             if given != changed:

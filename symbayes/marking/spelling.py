@@ -21,6 +21,7 @@ _ONE_SIGN = str.maketrans({typed: sign for sign, spellings in _SIGNS.items() for
 
 _DIFFERENTIAL = re.compile(rf"(?<![A-Za-z])d ?(?=(?:{'|'.join(GREEK)}|[A-Za-z])(?![A-Za-z])|[α-ω])")
 _RAISED_POINT = re.compile(r"[^\d]*\d+·\d+ ?%?")
+_SLASHED = re.compile(r"(?:\d*\.\d+%?|\d+%)(?: ?/ ?(?:\d*\.\d+%?|\d+%))+")  # 54% / 31% / 15%
 _COMMAS = re.compile(r"(?<![\w.])\d+(?:,\d+)+(?:\.\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 
@@ -30,10 +31,13 @@ def plain(text: str) -> str:
     text = without_latex(text).replace("`", "")
     if not text.isascii():
         text = _without_unicode(text)
-    text = in_plain_phrases(re.sub(r"[^\S\n]+", " ", text).strip())
-    if "∫" in text:
-        text = _DIFFERENTIAL.sub(" ∂", text)
-    return text
+    text = re.sub(r"[^\S\n]+", " ", text).strip()
+    return _with_differentials(in_plain_phrases(_with_differentials(text)))  # dp may also be decimal places
+
+
+def _with_differentials(text: str) -> str:
+    missing = text.count("∫") - text.count("∂")
+    return _DIFFERENTIAL.sub(" ∂", text, count=missing) if missing > 0 else text
 
 
 def _without_unicode(text: str) -> str:
@@ -53,6 +57,8 @@ def _without_unicode(text: str) -> str:
 
 def spellings(text: str, is_list: bool = False) -> list[str]:
     """Each way to read a plain text. 2,286 may be 2286, 2.286 or two numbers, and 2½ a sum or a product."""
+    if is_list and _SLASHED.fullmatch(text):
+        text = text.replace("/", ", ")
     found = [text]
     if _COMMAS.search(text):
         found = [_commas_as(text, role) for role in ("thousands", "decimal", "separator")] + [text] * is_list
@@ -72,6 +78,10 @@ _TWO_WAYS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = 
     (re.compile(r"(?<![\w.^_/])(\d{1,9}) ?\(\((\d{1,9})\)/\((\d{1,9})\)\)(?!\^)"), _mixed_number),
     (re.compile(r"(?:^|(?<=[=≈]))( ?-?\d+\.\d*)\((\d{1,9})\)$"), lambda match: match[1] + match[2] * 12),  # 0.58(3)
     (re.compile(r"(?<=\d\*10)-(?=\d+$)"), "^-"),  # 3.5 x 10-2, whose power was flattened when it was pasted
+    (
+        re.compile(r"(?<![\w.*])\(?([\d.]+):([\d.]+)\)?(?= \* )|(?<= \* )\(?([\d.]+):([\d.]+)\)?"),
+        r"(\1\3/\2\4)",
+    ),  # odds
     (re.compile("·"), "."),  # a raised decimal point
     (re.compile(r"\be\^(?:\(-([\d.]+)\)|-([\d.]+))([α-ω]|[a-z]+\b)(?![\^(_])"), r"e^(-\1\2\3)"),  # e^-7λ
 ]

@@ -8,19 +8,18 @@ from functools import cached_property
 from typing import Literal
 
 from symbayes.marking.claims import is_name
-from symbayes.marking.errors import CHARACTERS, too_costly
+from symbayes.marking.errors import CHARACTERS, ambiguous, too_costly
 from symbayes.marking.expected import Expected
-from symbayes.marking.items import INEQUALITIES, Item, Items, at, group, has, sign, split, unwrapped, walk
-from symbayes.marking.sentences import with_asides
+from symbayes.marking.items import INEQUALITIES, Item, Items, at, group, has, sign, split, unwrapped, walk, written
+from symbayes.marking.sentences import MEANINGFUL, with_asides
 from symbayes.marking.vocabulary import Vocabulary, bare, family_named, words
 
-Role = Literal["plain", "conclusion", "remark"]
+Role = Literal["plain", "conclusion", "remark", "reason"]
 
 _OPENS: dict[str, Role | None] = dict.fromkeys((",", ";", "\n", ".", "and", "but", "while", "whereas"))
 _OPENS |= dict.fromkeys(("so", "thus", "hence", "therefore", "then", "giving", "yields", "⇒", "→"), "conclusion")
-_OPENS |= dict.fromkeys(
-    ("where", "with", "because", "since", "assuming", "using", "compared", "versus", "vs"), "remark"
-)
+_OPENS |= dict.fromkeys(("where", "with", "assuming", "using", "compared", "versus", "vs"), "remark")
+_OPENS |= dict.fromkeys(("because", "since"), "reason")
 _RELATIONS = ("=", "≈", "∝", "~", ":", "is", "are", "was", "be")
 # What a label may call each kind of answer. The earlier rows come first: a `prior mean` is not a mean.
 _TOPICS = {
@@ -30,7 +29,7 @@ _TOPICS = {
     "mle": "mle ml maximum-likelihood",
     "data": "sample likelihood data",
     "odds": "odds",
-    "interval": "interval ci cri hpd hdi",
+    "interval": "interval ci cri hpd hdi hdr",
     "variance": "variance var",
     "sd": "sd std",
     "precision": "precision",
@@ -105,6 +104,8 @@ def the_answer(items: Items, expected: Expected, vocabulary: Vocabulary) -> Item
     if kept == statements:
         return items
     defined = [each for each in statements if each not in kept and is_name(each.head) and has(each.body[:1], "=", "≈")]
+    if len({written(each.head) for each in defined}) < len({written(each.items) for each in defined}):
+        raise ambiguous("A name is given two values here.")
     found: list[Item] = []
     for each in kept:
         found += (each.opening or [sign(",")]) * bool(found) + _filled_in(each.items, defined, vocabulary)
@@ -122,8 +123,8 @@ def _statements(items: Items) -> list[_Statement]:
             is_in_range = item.text == "between" or (is_in_range and item.text != "and")
             continue
         if last.items:
-            goes_on = last.role == "remark" and found[1:] and item.text in (",", "and")
-            found.append(last := _Statement([], "remark" if goes_on else "plain", []))
+            goes_on = last.role in ("remark", "reason") and found[1:] and item.text in (",", "and")
+            found.append(last := _Statement([], last.role if goes_on else "plain", []))
         last.opening.append(item)
         last.role = _OPENS[item.text] or last.role
     return found if found[-1].items or not has(found[-1].opening, "and") else []
@@ -160,16 +161,17 @@ class _Chooser:
 
     def _main(self, valued: Sequence[_Statement], ranks: dict[_Statement, int]) -> _Statement | None:
         """The one that is best labelled as what was asked; or else the conclusion; or else the first."""
-        stated = [each for each in valued if each.role != "remark" and ranks[each] >= 0]
+        stated = [each for each in valued if each.role not in ("remark", "reason") and ranks[each] >= 0]
         if labelled := [each for each in stated if ranks[each] > 0]:
             return max(labelled, key=ranks.__getitem__)
         concluded = [each for each in stated if each.role == "conclusion"]
         return concluded[-1] if concluded else valued[0] if valued[0] in stated else None
 
     def _is_beside(self, statement: _Statement, rank: int | None, best: int, is_before: bool, main: _Statement) -> bool:
-        is_reason = has(statement.opening, "because", "since")
+        is_reason = statement.role == "reason"
         is_reason |= rank == 0 and not is_before and statement.items[0].text == "not"  # 0.91, not 0.9999
-        is_comparison = has(statement.items, *_COMPARING) and len(statement.names) > 1 and not is_before
+        is_comparison = has(statement.items, *_COMPARING) and not is_before
+        is_comparison &= len(statement.names) > 1 and not has(statement.items[-1:], "that", "this", "it")
         if rank is None:  # words alone are passed over later, unless one of them may change the answer
             return is_reason or is_comparison
         if rank < 0 or is_reason or (0 < rank < best and self.expected.shape not in ("interval", "vector")):
@@ -180,11 +182,14 @@ class _Chooser:
         if rank > 0:
             return False
         if statement.role == "remark" and statement.items[0].kind == "number" and at(statement.items, 1).kind == "word":
-            return not has(statement.items, *_RELATIONS, "to", "and", "otherwise", "elsewhere")  # with 7 heads
+            return not has(
+                statement.items, *_RELATIONS, "to", "and", "otherwise", "elsewhere", *MEANINGFUL
+            )  # with 7 heads
         is_list = self.expected.shape in ("interval", "vector") or bool(self.expected.values)
         if self._is_definition(statement):
             return is_before or (best > 0 and not is_list)
-        if is_before and main.role == "conclusion" and has(statement.body[:1], "=", "≈", "~") and statement.head:
+        leads_up = is_before and (main.role == "conclusion" or (best > 0 and not is_list))
+        if leads_up and has(statement.body[:1], "=", "≈", "~") and statement.head:
             return any(item.kind != "number" for item in walk(statement.head) if item.kind not in ("sign", "group"))
         is_prose = not has(statement.items, "∝") and bool(statement.names) and statement.body[0].kind != "sign"
         return (is_comparison and has(statement.items, "than")) or (is_before and best > 0 and is_prose)
@@ -205,11 +210,12 @@ class _Chooser:
         """How surely it is labelled as the answer: -1 if it is labelled as something else, and 0 if it is not clear."""
         expected, head = self.expected, statement.head
         first, inside = at(head, 0), at(head, 1).inside
-        topic = next((topic for topic, known in _TOPIC_WORDS.items() if not known.isdisjoint(statement.names)), None)
-        if (topic == "data" and has(head, "|")) or (topic == "prior" and expected.is_prior):
-            topic = None
+        names = set(statement.names) - ({"data"} if has(head, "|") else set())
+        if expected.is_prior:
+            names = {"prior"} if "posterior" in names else names - {"prior"}
+        topic = next((topic for topic, known in _TOPIC_WORDS.items() if not known.isdisjoint(names)), None)
         variable = self.vocabulary.variables.get(bare(first.text).removesuffix("hat"))
-        if topic is None and inside and first.text in _NOTATION:
+        if topic is None and first.text in _NOTATION and (inside or (first.text in "Pp" and variable is None)):
             topic = _NOTATION[first.text]
         elif topic is None and (statement.is_family or has(statement.body[:1], "∝")):
             topic = "posterior"
@@ -252,7 +258,7 @@ def _filled_in(items: list[Item], defined: Sequence[_Statement], vocabulary: Voc
     """With the values of `where a = 3, b = 4` in the last member. An earlier one is only the general formula."""
     start = max((k + 1 for k, item in enumerate(items) if item.text in _RELATIONS), default=0)
     last = items[start:]
-    for each in defined:
+    for each in [*defined, *defined[-2::-1]]:  # one may use another, whichever comes first
         value = [item for item in split(each.body, "=", "≈")[-1] if item.kind != "word"]
         if sum(1 for _ in walk(last)) * sum(1 for _ in walk(value)) > 10 * CHARACTERS:
             raise too_costly()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 
@@ -11,7 +12,9 @@ from flint import arb
 from sympy import Add, Expr, Integer, Rational
 
 from symbayes.algebra.facts import Facts, Range
-from symbayes.expressions.core import by_name, parts, symbols_in
+from symbayes.expressions.binders import SampleSum
+from symbayes.expressions.core import by_name, holds, parts, symbols_in
+from symbayes.marking.errors import Unreadable
 from symbayes.marking.forms import Density
 from symbayes.marking.numbers import NOWHERE, Point, ball_of, balls_at
 from symbayes.marking.vocabulary import Vocabulary, stand_in
@@ -40,19 +43,31 @@ class Trials:
 
     @cached_property
     def _points(self) -> list[Point]:
-        return list(islice(self._drawn(), _POINTS)) if self.facts.given else [NOWHERE]
+        return self._first(_POINTS)
 
     @cached_property
     def _more_points(self) -> list[Point]:
-        return list(islice(self._drawn(), _POINTS_IF_KINKED)) if self.facts.given else [NOWHERE]
+        return self._first(_POINTS_IF_KINKED)
+
+    def _first(self, count: int) -> list[Point]:
+        found = list(islice(self._drawn(), count)) if self.facts.given else [NOWHERE]
+        if not found:
+            raise Unreadable("No values of the symbols were found at which to compare this with the answer.", "no key")
+        return found
 
     def _drawn(self) -> Iterator[Point]:
+        """A condition on a statistic, such as Σxᵢ < n, can only be tried once the sample has been drawn."""
         general = [each.variable for each in self.vocabulary.samples.values() if each.general]
+        on_samples = [fact for fact in self.facts.known if holds(fact, SampleSum)]
+        facts = replace(self.facts, known=tuple(fact for fact in self.facts.known if fact not in on_samples))
         draws = random.Random(0)
-        for values in self.facts.points(self.facts.given | {stand_in(variable.symbol) for variable in general}):
+        for values in facts.points(facts.given | {stand_in(variable.symbol) for variable in general}):
             point = Point(values)
-            samples = {v.symbol: tuple(_drawn_from(v.span, point, draws) for _ in range(4)) for v in general}
-            yield Point(values, samples)
+            point = Point(
+                values, {v.symbol: tuple(_drawn_from(v.span, point, draws) for _ in range(4)) for v in general}
+            )
+            if not any(ball_of(fact, point).is_zero() for fact in on_samples if symbols_in(fact) <= values.keys()):
+                yield point
 
     def points(self, *formulas: Expr) -> list[Point]:
         """Values for the problem's symbols."""

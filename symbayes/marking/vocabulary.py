@@ -31,6 +31,10 @@ def _erfc(z: Expr) -> Expr:
     return Times(2, functions.Phi(Minus(Times(root(Integer(2)), z))))
 
 
+def _bell(z: Expr) -> Expr:
+    return Over(functions.Exp(Minus(Over(Power(z, 2), 2))), root(Times(2, pi)))
+
+
 def _beta_between(a: Expr, b: Expr, lo: Expr, hi: Expr) -> Expr:
     return minus(functions.BetaCDF(a, b, hi), functions.BetaCDF(a, b, lo))
 
@@ -61,7 +65,7 @@ _MORE_FUNCTIONS: dict[str, dict[int, Build]] = {
     "erf": {1: lambda z: minus(1, _erfc(z))},
     "erfinv": {1: lambda u: Over(functions.Probit(Times(HALF, minus(u, -1))), root(Integer(2)))},
     "pnorm": {1: functions.Phi, 3: lambda x, mean, sd: functions.Phi(Over(minus(x, mean), sd))},
-    "phi dnorm": {1: lambda z: Over(functions.Exp(Minus(Over(Power(z, 2), 2))), root(Times(2, pi)))},
+    "phi dnorm": {1: _bell, 3: lambda x, mean, sd: Over(_bell(Over(minus(x, mean), sd)), sd)},
     "qnorm probit": {1: functions.Probit},
     "pbeta": {3: lambda x, a, b: functions.BetaCDF(a, b, x)},
     "betainc_regularized": {4: _beta_between},
@@ -183,7 +187,10 @@ class Vocabulary:
             known |= {"sum": SampleSum(x, x, n), "max": SampleMax(x, x, n), "min": SampleMin(x, x, n)}
         found = {}
         if "sum" in known:
-            found = dict.fromkeys([f"{name}bar", f"{name.upper()}bar"], Named(Bar(x), Over(known["sum"], n)))
+            means = [f"{name}bar", f"{name.upper()}bar"]
+            found = dict.fromkeys(
+                [*means, *[f"{mean}{n}" for mean in means], "samplemean"], Named(Bar(x), Over(known["sum"], n))
+            )
         for word, order in (("max", str(n)), ("min", "1")):
             if word in known:
                 found |= dict.fromkeys([name + word, word + name, name + order], known[word])
@@ -191,6 +198,11 @@ class Vocabulary:
 
     def knows(self, name: str) -> bool:
         return bare(name) in self.symbols or bare(name) in self.variables or name in self._arrays
+
+    def may_use(self, name: str) -> bool:
+        """Whether it can stand in an answer, as a variable that was observed in figures cannot."""
+        is_sample = bare(name) in self.samples
+        return is_sample or bare(name) in self.symbols or self.variables.get(bare(name)) in self.unobserved
 
     def meaning(self, name: str) -> Expr | None:
         key = bare(name)
