@@ -117,7 +117,7 @@ def test_so_do_named_constants_held_sums_and_rounded_long_numbers(make, seed):
 def test_so_do_formulas_in_a_general_sample_and_each_slip_is_named(model):
     solution = symbayes.solve(f"given a, b, n; {model}; observe x[1..n]", ask=["posterior", "mle", "map", "eap"])
     assert_that_each_printed_answer_passes(solution)
-    for question in ("posterior", "mle"):
+    for question in ("posterior", "eap"):
         slips = marking.mistaken_answers(solution.solved, question)
         assert slips and all(each.name in solution.check(question, each.text).mistakes for each in slips)
 

@@ -108,9 +108,14 @@ def _totals(case: Case) -> list[Expr]:
 # Another quantity than the one asked for.
 
 
+def _is_mean_of_a_formula(case: Case) -> bool:
+    """As E(1/θ) is. A student puts an estimate of θ into it, and does not seek the mode of 1/θ."""
+    return case.kind == "eap" and any(isinstance(node, tree.Operation | tree.Call) for node in case.question.arguments)
+
+
 def _estimate_for(case: Case, kind: str) -> Form | Posterior | None:
     """Another estimate; or, in a prediction, the unknown fixed at that estimate."""
-    if case.is_prediction and case.kind != "map":
+    if (case.is_prediction and case.kind != "map") or (kind == "map" and _is_mean_of_a_formula(case)):
         return case.with_unknown_at(kind)
     if (
         kind == "eap" and case.subjects[1:] and isinstance(case.key, Numbers)
@@ -422,9 +427,9 @@ def _data_left_out(case: Case) -> Slips:
 # Predictions, spreads and intervals.
 
 
-@mistake("plug-in", "This treats the unknown as known. A prediction averages over its posterior.", _FROM_THE_POSTERIOR)
+@mistake("plug-in", "This treats the unknown as known. Average over its posterior instead.", _FROM_THE_POSTERIOR)
 def _plug_in(case: Case) -> Slips:
-    if case.is_prediction:
+    if case.is_prediction or _is_mean_of_a_formula(case):
         yield case.with_unknown_at("eap")
 
 
