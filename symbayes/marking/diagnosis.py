@@ -95,6 +95,8 @@ class Diagnosis:
     def _answer(self, posterior: Posterior, wrong: Sequence[Form]) -> Form | None:
         """None, without solving, if the prior times the likelihood already has another shape than each reading."""
         key = self.case.key
+        if posterior is self.case.posterior:
+            return None
         if isinstance(key, Density) and (kernel := self.case.kernel(posterior)) is not None:
             is_apart = attempt(lambda: all(self.judge.is_unlike(form, kernel, key) for form in wrong))
             if is_apart:

@@ -317,6 +317,10 @@ class Translator(Scope):
         for position in range(start, len(items)):
             item = items[position]
             is_exponent = items[position - 1].text == "^"
+            ends = [part for limit in _limits(items[position:])[:2] for part in walk(limit)] if item.text == "∑" else []
+            if has(ends[2:], *indices):  # an inner sum, whose range depends on this one's index
+                end = position + self._series(items[position:])[1]
+                break
             if (item.text in ("+", "-", "∑", "∏", ",", *INEQUALITIES) and not is_exponent) and position > start:
                 break
             names = [part.text for part in walk([item]) if part.kind == "name"]

@@ -39,7 +39,9 @@ def is_unevaluated(expr: Expr, kept: Sequence[Expr] = ()) -> bool:
     if isinstance(expr, Constant) or not holds(expr, Binder):
         return False
     if isinstance(expr, SumOf) and not symbols_in(expr):
-        return not any(expr.args[2:] == each.args[2:] and numbers.equal(expr, each) for each in kept)
+        return not any(
+            expr.args[2:] == each.args[2:] and not symbols_in(each) and numbers.equal(expr, each) for each in kept
+        )
     is_open = isinstance(expr, Binder) and not isinstance(expr, SampleSum)
     return is_open or any(is_unevaluated(arg, kept) for arg in expr.args)
 

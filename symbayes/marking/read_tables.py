@@ -35,8 +35,8 @@ as_rows = Rewriting(
     ),  # rules, bullets and totals
     ("|", r"^([^|()\n]+?) ?\|(?:[^()\n]*\|)? ?([^|()\n]+)$", r"\1: \2"),
     # Columns, of which the last is the posterior.
-    ("\n", rf"^({_CELL})\.?(?: {_NUMBER})* ({_NUMBER})$(?=\n)", r"\1: \2"),
-    ("\n", rf"(?<=\n)({_CELL})\.?(?: {_NUMBER})* ({_NUMBER})$", r"\1: \2"),
+    ("\n", rf"^({_CELL})\.?(?: {_NUMBER})* ({_NUMBER}(?: ≈ {_NUMBER})?)$(?=\n)", r"\1: \2"),
+    ("\n", rf"(?<=\n)({_CELL})\.?(?: {_NUMBER})* ({_NUMBER}(?: ≈ {_NUMBER})?)$", r"\1: \2"),
     (" - ", rf"(?:^|(?<=, )|(?<=; ))([^\W\d][\w ]*|\d+) - (?={_NUMBER}(?:$|[,;]))", r"\1: "),  # sick - 0.09
     ("impossible‖ruled", r"\b(?:is )?(?:impossible|ruled out)\b", "has 0"),
     (" / ", r"(?<=[\d%]) / (?=[^\W\d][\w ]*[:=])", "; "),

@@ -142,7 +142,7 @@ class Reader:
         before, after = text[: match.start()], text[match.end() :]
         is_one_of_two = before.endswith(" or ") or after.startswith(" or ")
         if (
-            HEDGE.search(before)
+            HEDGE.search(re.split(r",? so ", before)[-1])
             or (is_one_of_two and not _GIVES_REASON.search(before))
             or len(text.split()) > 2 * WORDS
         ):

@@ -19,7 +19,7 @@ def constants_in(key: Form | None) -> dict[str, Expr]:
     found = {}
     for formula in formulas_in(key)[:_MOST_CELLS]:
         for constant in parts_of_kind(formula, Constant):
-            names = [part.name for part in parts(constant.args[0]) if part.is_Symbol]
+            names = [str(part) for part in parts(constant.args[0]) if part.is_Symbol or part.is_Integer]
             letters = "".join(bare(name) + "tilde" * name.startswith("next ") for name in names)
             if constant is not formula:  # its own name is no answer
                 found["evidence" if isinstance(constant.args[0], Applied) else letters] = constant

@@ -381,8 +381,8 @@ class Case:
     def _density(self, named: Density, component: Component) -> Density | None:
         variable = named.xs[0] if named.span else self.posterior.model.variables_of(named.xs)[0].value
         distribution = families.distribution_of(component, variable)
-        is_valid = all(value(requirement.condition) is not ZERO for requirement in distribution.requirements)
-        if not (is_valid or self.kind == "posterior"):  # a student may write Beta(0, 29), but can get nothing from it
+        # A student may write Beta(0, 29), but can get nothing from it.
+        if self.kind != "posterior" and any(value(each.condition) is ZERO for each in distribution.requirements):
             return None
         ends = [value(end + component.shift) for end in (distribution.lo, distribution.hi)]
         return Density(named.xs, distribution.formula, named.span and named.span.between(*ends), (component,))

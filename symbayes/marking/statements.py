@@ -168,6 +168,7 @@ class _Chooser:
         return concluded[-1] if concluded else valued[0] if valued[0] in stated else None
 
     def _is_beside(self, statement: _Statement, rank: int | None, best: int, is_before: bool, main: _Statement) -> bool:
+        """Whether it is a reason, a comparison, a definition or a step on the way. Words alone have no rank."""
         is_reason = statement.role == "reason"
         is_reason |= rank == 0 and not is_before and statement.items[0].text == "not"  # 0.91, not 0.9999
         is_comparison = has(statement.items, *_COMPARING) and not is_before
@@ -181,11 +182,10 @@ class _Chooser:
             return not (self.expected.shape == "vector" and rank)
         if rank > 0:
             return False
-        if statement.role == "remark" and statement.items[0].kind == "number" and at(statement.items, 1).kind == "word":
-            return not has(
-                statement.items, *_RELATIONS, "to", "and", "otherwise", "elsewhere", *MEANINGFUL
-            )  # with 7 heads
-        is_list = self.expected.shape in ("interval", "vector") or bool(self.expected.values)
+        is_count = statement.items[0].kind == "number" and at(statement.items, 1).kind == "word"
+        if statement.role == "remark" and is_count:  # with 7 heads
+            return not has(statement.items, *_RELATIONS, "to", "and", "otherwise", "elsewhere", *MEANINGFUL)
+        is_list = self.expected.is_list
         if self._is_definition(statement):
             return is_before or (best > 0 and not is_list)
         leads_up = is_before and (main.role == "conclusion" or (best > 0 and not is_list))

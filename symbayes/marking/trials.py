@@ -35,6 +35,7 @@ class Trials:
     def __init__(self, vocabulary: Vocabulary, facts: Facts) -> None:
         self.vocabulary, self.model, self.facts = vocabulary, vocabulary.model, facts
         self._inside: dict[object, list[Point]] = {}
+        self._edges: tuple[object, tuple[list[Point], list[Point]]] = None, ([], [])
 
     @cached_property
     def symbols(self) -> frozenset[Expr]:
@@ -110,6 +111,12 @@ class Trials:
 
     def around_edges(self, typed: Expr, key: Density, point: Point) -> tuple[list[Point], list[Point]]:
         """Places beside every end and every kink, and between them: those in the support, and those outside."""
+        asked, (last, places) = (typed, key, point), self._edges
+        if asked != last:  # the diagnosis asks again under each looser standard
+            self._edges = asked, (places := self._around_edges(*asked))
+        return places
+
+    def _around_edges(self, typed: Expr, key: Density, point: Point) -> tuple[list[Point], list[Point]]:
         assert key.span is not None
         x, lo, hi = key.xs[0], ball_of(key.span.lo, point), ball_of(key.span.hi, point)
         with balls.precision():
