@@ -92,7 +92,10 @@ def test_each_answer_as_we_print_it_passes(path):
 @pytest.mark.parametrize(
     ("make", "seed"),
     [
-        *[(one_unknown, seed) for seed in (65, 81, 105, 153, 161, 168, 177, 273, 321, 449, 520, 1041, 1104, 1265)],
+        *[
+            (one_unknown, seed)
+            for seed in (65, 81, 105, 153, 161, 168, 177, 273, 321, 449, 520, 1041, 1104, 1265, 2025, 2105)
+        ],
         *[(two_unknowns, seed) for seed in (36, 52, 92)],
         *[(any_quantity, seed) for seed in (85, 109)],
         *[(independent_pair, seed) for seed in (38, 134, 1238)],

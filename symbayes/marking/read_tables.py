@@ -22,7 +22,7 @@ from symbayes.marking.rewriting import Rewriting
 from symbayes.marking.vocabulary import bare, family_named
 
 _NUMBER = r"\d*\.?\d+(?:e[-+]?\d+)?(?:/\d+)?%?"
-_CELL = rf"{_NUMBER}|[^\W\d]\w*"
+_CELL = rf"-?{_NUMBER}|[^\W\d]\w*"
 # A table that is laid out in columns or as a list gets a colon in each row.
 as_rows = Rewriting(
     re.MULTILINE,

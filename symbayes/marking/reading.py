@@ -45,7 +45,7 @@ _ABSENCES: dict[Lack, list[str]] = {
             r"there (?:is|are) no(?:ne)?\b",
         ),
         *("undefined", "(?:not|ill)[- ](?:well[- ])?defined", r"\bdiverge(?:s|nt)\b", "not finite", "not converge"),
-        *(r"^no (?:finite )?(?:mean|mode|map|mle|eap|variance|maximum|posterior|evidence)\b", r"\bunbounded\b"),
+        *(r"(?:^|so )no (?:finite )?(?:mean|mode|map|mle|eap|variance|maximum|posterior|evidence)\b", r"\bunbounded\b"),
         *("(?:posterior|it) is improper", "^improper", "cannot be normali[sz]ed", "not normali[sz]able"),
         r"\bnot (?:integrate|sum) to (?:a finite|1\b|one\b)",
         "^(?:it is )?not an? (?:valid|proper) (?:distrib|densit|post)",
