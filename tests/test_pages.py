@@ -107,3 +107,12 @@ def test_bounds_on_one_symbol_are_stated_together():
 def test_a_finite_peak_at_an_end_is_inside_the_plot():
     solved = symbayes.solve("t ~ Density(1/t^2, 1, oo); x ~ Lomax(shape=2, scale=t); observe x = 3").solved
     assert figure_of(solved.plot()).top > 0.5  # the density is 32 / (t + 3)³
+
+
+def test_pieces_whose_distribution_functions_cancel_keep_their_closed_form():
+    answer = symbayes.solve("x ~ Normal(1, sd=1/2); y ~ LogNormal(0, sd=1)", "P(max(x, y) <= 1)")[0]
+    assert answer.exact == Rational(1, 4)
+
+
+def test_a_product_in_an_exponent_has_its_brackets():
+    assert "^(2θ)" in page("theta ~ Beta(2, 2)", "E(3^(2 theta))")

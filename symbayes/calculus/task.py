@@ -32,7 +32,7 @@ from symbayes.expressions.core import (
     symbols_in,
     value,
 )
-from symbayes.expressions.functions import Beta, Exp, Factorial, Gamma, GammaRatio, Log, written_out
+from symbayes.expressions.functions import Beta, Exp, Factorial, Gamma, GammaRatio, Log, Probability, written_out
 from symbayes.expressions.held import Over, Times, dot, plus, raised, times
 from symbayes.numeric.survey import order_at
 from symbayes.steps import Chain, Claim, Diverges, Line, Step, Worked
@@ -176,9 +176,9 @@ def added(results: Sequence[Worked], facts: Facts, reason: str, weights: Sequenc
     facts = facts.assuming(*conditions)
     values = [product(weight, result.value) for weight, result in weighted]
     varying = any(symbols_in(each) - facts.given for each in values)
-    total = (
-        Mixture.of(*values) if varying and holds(sum_of(*values), *_KEPT_APART) else simplify(sum_of(*values), facts)
-    )
+    whole = sum_of(*values)
+    in_pieces = holds(whole, Inequality) and not holds(whole, Probability)  # distribution functions may cancel later
+    total = Mixture.of(*values) if varying and (in_pieces or holds(whole, *_KEPT_APART)) else simplify(whole, facts)
     if len(results) > _TERMS_SHOWN:
         return Worked(total, (Line(total, "many-terms", {"count": len(results)}, conditions),))
 
@@ -202,7 +202,7 @@ def added(results: Sequence[Worked], facts: Facts, reason: str, weights: Sequenc
     )
 
 
-_KEPT_APART = (Binder, Mixture, Exp, GammaRatio, Delta, Inequality)
+_KEPT_APART = (Binder, Mixture, Exp, GammaRatio, Delta)
 
 
 def _in_factorials(shown: Expr) -> Expr:

@@ -103,7 +103,7 @@ class Unicode:
         bare = script.text.replace(" ", "") if script.level != Level.PRODUCT else script.text
         if all(letter in letters for letter in bare) and (mark == "_" or re.fullmatch("−?[0-9]+|.", bare)):
             return "".join([letters[letter] for letter in bare])
-        return mark + (script.text if re.fullmatch(r"\w+|∞", script.text) else f"({script.text})")
+        return mark + (script.text if re.fullmatch(r"\d+|[^\W\d]\w*|∞", script.text) else f"({script.text})")
 
     def scripts(self, base: Box, below: Box | None = None, above: Box | None = None) -> Box:
         lower = self._script(below, _LOWERED, "_") if below else ""
