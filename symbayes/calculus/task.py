@@ -32,7 +32,16 @@ from symbayes.expressions.core import (
     symbols_in,
     value,
 )
-from symbayes.expressions.functions import Beta, Exp, Factorial, Gamma, GammaRatio, Log, Probability, written_out
+from symbayes.expressions.functions import (
+    Beta,
+    Exp,
+    Factorial,
+    Function,
+    Gamma,
+    GammaRatio,
+    Log,
+    written_out,
+)
 from symbayes.expressions.held import Over, Times, dot, plus, raised, times
 from symbayes.numeric.survey import order_at
 from symbayes.steps import Chain, Claim, Diverges, Line, Step, Worked
@@ -177,7 +186,8 @@ def added(results: Sequence[Worked], facts: Facts, reason: str, weights: Sequenc
     values = [product(weight, result.value) for weight, result in weighted]
     varying = any(symbols_in(each) - facts.given for each in values)
     whole = sum_of(*values)
-    in_pieces = holds(whole, Inequality) and not holds(whole, Probability)  # distribution functions may cancel later
+    functions = [f for each in values for f in parts_of_kind(each, Function) if symbols_in(f) - facts.given]
+    in_pieces = holds(whole, Inequality) and len(set(functions)) == len(functions)  # one that is shared may cancel
     total = Mixture.of(*values) if varying and (in_pieces or holds(whole, *_KEPT_APART)) else simplify(whole, facts)
     if len(results) > _TERMS_SHOWN:
         return Worked(total, (Line(total, "many-terms", {"count": len(results)}, conditions),))
