@@ -48,6 +48,16 @@ QUESTIONS = {
         "map(p)",
         mode_with_unknown_successes,
     ),
+    "a sum that starts at log 0": (
+        "a ~ NegativeBinomial(1, 0.5); b ~ LogNormal(a, sd=1)",
+        "P(b > a)",
+        lambda: 0.5 + 0.5 ** (COUNTS[1:] + 1.0) @ stats.norm.cdf(COUNTS[1:] - np.log(COUNTS[1:])),
+    ),
+    "a double sum": (
+        "x ~ Geometric(0.1, start=1); y ~ BetaNegativeBinomial(5, 25, 3)",
+        "P(x > y)",
+        lambda: stats.geom.pmf(COUNTS + 1, 0.1) @ np.cumsum(stats.betanbinom.pmf(COUNTS, 5, 25, 3)),
+    ),
     "a quantity that turns": (
         "x ~ Normal(5, var=7)",
         "quantile(1/(2 + x^2), 0.37)",

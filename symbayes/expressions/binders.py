@@ -14,16 +14,18 @@ from symbayes.errors import Unsolved
 from symbayes.expressions import bounds, planes
 from symbayes.expressions.core import (
     WRITABLE,
+    Indicator,
     Leaf,
     Node,
     Raised,
     Substitution,
+    holds,
     parts,
     parts_of_kind,
     symbols_in,
     value,
 )
-from symbayes.expressions.functions import GammaRatio
+from symbayes.expressions.functions import Ceiling, GammaRatio, Probability
 from symbayes.limits import check_time
 from symbayes.numeric import balls, cubature, enclosure, estimates, quadrature
 from symbayes.numeric.cells import Unbounded
@@ -167,7 +169,7 @@ class IntegralOf(Binder):
             if known and t.is_finite():
                 start, before = min(known[-_REMEMBERED:], key=lambda pair: abs(pair[0] - t).mid())
                 found = before + self._between(start, t, at, before.abs_lower())
-            if found.rel_accuracy_bits() < 0.3 * ctx.prec:
+            if found.rel_accuracy_bits() < 0.3 * ctx.prec:  # as where most of it was taken away
                 found = self._between(balls.ball(self.args[2], at), t, at)
             if t.is_exact() and t.is_finite():
                 known.append((t, found))
@@ -205,11 +207,13 @@ class SumOf(Binder):
         first = balls.nearest_integer(lo)
         if hi < lo:
             return balls.ZERO
+        if (limit := self._limit_at(first, at)) is not None:
+            return limit + SumOf(self.body, self.bound, self.args[2] + 1, self.args[3]).enclosed(at)
         if hi > lo + _MOST_TERMS and (found := self.proved(at)) is not None:
             return found
         if not hi.is_finite():
             with estimates.estimating():
-                return quadrature.series(self.body, self.landscape, first, at)
+                return quadrature.series(self.body, self.landscape, first, at, nested=self.depth > 1)
         if balls.nearest_integer(hi) - first > _MOST_TERMS:
             raise Unsolved(f"a sum of more than {_MOST_TERMS:,} terms remains")
         term, total = balls.function(self.body, self.bound, at), balls.ZERO
@@ -219,6 +223,17 @@ class SumOf(Binder):
             last = last * ratio(arb(k - 1)) if ratio and last > 0 else term(arb(k))
             total += last
         return total
+
+    def _limit_at(self, first: int, at: balls.Point) -> arb | None:
+        """Where the first term is a distribution function of log 0 or of 1/0, its limit from above."""
+        if first or not holds(self.body, Probability) or holds(self.body, Indicator, Ceiling, Binder):
+            return None
+        f = balls.function(self.body, self.bound, at)
+        if f(balls.ZERO).is_finite():
+            return None
+        near, nearer = (f(arb(2) ** -bits) for bits in (2**15, 2**16))
+        limit = near.union(nearer)
+        return limit if limit.is_finite() and limit.rad() < (1 + abs(f(balls.ONE))) * 1e-30 else None
 
     def symbols(self) -> frozenset[Expr]:
         return (symbols_in(self.body) - {self.bound}).union(*map(symbols_in, self.args[2:4]))

@@ -285,7 +285,7 @@ def _numerical_quantile(law: Law, gap: Expr, t: Expr, span: Range) -> Expr:
             stretch = survey.Stretch(balls.ball(span.lo).mid(), balls.ball(span.hi).mid())
             start, step = _in_the_bulk(law, stretch)
             found = survey.increasing_root(
-                balls.function(gap, t), stretch, start, step, 36 if is_numerical(gap) else 56
+                balls.function(gap, t), stretch, start, step, 40 if is_numerical(gap) else 56
             )
         if found.is_finite() and (found.contains(0) or balls.certain_digits(found) > (7 if record.estimated else 9)):
             break

@@ -7,14 +7,15 @@ the error, so the change at the last halving bounds it generously.
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import count, pairwise
 
 from flint import arb, ctx
-from sympy import Expr
+from sympy import Expr, Mul
 
 from symbayes.limits import check_time
 from symbayes.numeric.balls import ONE, ZERO, Function, Point, function
-from symbayes.numeric.survey import Landscape, Peak, Stretch, distinct, partly_undefined, peaks, size
+from symbayes.numeric.survey import Landscape, Peak, Stretch, distinct, is_cheap, partly_undefined, peaks, size
 
 _HALVINGS = 6
 _HALVINGS_FOR_SIDE_PEAKS = 3  # peaks that need more are given parts of their own
@@ -126,27 +127,36 @@ def _trapezoid(g: Function, main: Peak, others: list[Peak], goal: _Goal, halving
     return total + arb(0, (10 * change + cut_off).upper()), False
 
 
-def series(expr: Expr, landscape: Landscape, lo: int, at: Point) -> arb:
-    """Σ expr over x = lo, lo + 1, ..., for a sum known to converge.
+def _tops(f: Function, stretch: Stretch, grid: list[arb]) -> list[arb]:
+    return [stretch.point(top.at)[0] for top in peaks(stretch.mapped(f), stretch, grid)]
+
+
+def series(expr: Expr, landscape: Landscape, lo: int, at: Point, nested: bool) -> arb:
+    """Σ expr over x = lo, lo + 1, ..., for a sum known to converge. A double sum settles for fewer digits.
 
     The terms are added past the last peak until they are negligible. A tail that falls only as a power is left to the
     Euler–Maclaurin formula: Σ_{k ≥ m} f(k) = ∫_{m-½}^∞ f + f'(m-½)/24 - 7 f'''(m-½)/5760 + ...
     """
-    f, stretch = function(expr, landscape.x, at), Stretch(arb(lo), arb.pos_inf())
+    f, stretch = cache(function(expr, landscape.x, at)), Stretch(arb(lo), arb.pos_inf())
+    share = 2.0 ** -(min(ctx.prec, 900) * (0.31 if nested else 1))
     marks = landscape.kinks(stretch.lo, stretch.hi, at)
-    whole = stretch.mapped(lambda x: f(x.floor()))
     grid = [u for u in stretch.grid(marks) if -1 < u < 20]
-    marks += [stretch.point(top.at)[0] for top in peaks(whole, stretch, grid)]
+    if nested:  # far terms are dear, so the factors outside the inner sum or integral say whether to look there
+        outer = function(Mul(*filter(is_cheap, Mul.make_args(expr))), landscape.x, at)
+        marks += _tops(outer, stretch, [u for u in stretch.grid(marks, 8) if -1 < u < 20])
+        faint = max(size(outer(x.floor())) for x in [stretch.lo, stretch.lo + 1, *marks]) * 1e-100
+        grid = [u for u in grid if u < 4 or not abs(outer(stretch.point(u)[0].floor())) < faint]
+    marks += _tops(lambda x: f(x.floor().mid()), stretch, grid)
     past = max((float(mark) for mark in marks), default=lo) + 8
     total = ZERO
     for k in count(lo):
         check_time()
         total += (value := f(arb(k)))
-        if not total.is_finite() or (k > past and size(value) * (k - lo) <= size(total) * 2.0 ** -min(ctx.prec, 900)):
+        if not total.is_finite() or (k > past and size(value) * (k - lo) <= size(total) * share):
             return total + arb(0, (100 * (k - lo) * size(value)).upper())
         if k > past + _TERMS_BEFORE_THE_TAIL:
             break
     a, b, c, d = (f(arb(k + shift)) for shift in (-1, 0, 1, 2))
     third = d - 3 * c + 3 * b - a
-    tail = integral(expr, landscape, arb(k + 0.5), stretch.hi, at, nested=False)
+    tail = integral(expr, landscape, arb(k + 0.5), stretch.hi, at, nested)
     return total + tail + (c - b) / 24 - 17 * third / 5760 + arb(0, (size(third) / 1000).upper())

@@ -100,10 +100,14 @@ def _parts(expr: Expr) -> Iterator[Expr]:
             pending.extend(part.args)
 
 
+def is_cheap(expr: Expr) -> bool:
+    """Whether it holds no integral and no sum."""
+    return not any(hasattr(part, "bound") for part in _parts(expr))
+
+
 def _usable(expr: Expr, x: Expr, at: Point) -> bool:
     symbols = expr.free_symbols
-    cheap = not any(hasattr(part, "bound") for part in _parts(expr))
-    return cheap and x in symbols and all(symbol == x or symbol in at for symbol in symbols)
+    return is_cheap(expr) and x in symbols and all(symbol == x or symbol in at for symbol in symbols)
 
 
 class Landscape:
