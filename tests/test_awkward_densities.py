@@ -112,6 +112,12 @@ CONTINUOUS = {
         (13, 15),
         [log(1e6)],
     ),
+    "a truncated likelihood": (
+        "t ~ Normal(0, sd=1); x ~ Normal(t, sd=1) on [0, oo]; observe x = [0.5, 1.2]",
+        lambda t: -(t**2 + (t - 0.5) ** 2 + (t - 1.2) ** 2) / 2 - 2 * special.log_ndtr(t),
+        (-15, 15),
+        [1],
+    ),
     "a probit under a flat prior": (
         "t ~ Flat; x ~ Normal(t, sd=1); observe x > 1; observe x > 0; observe x < 2",
         lambda t: special.log_ndtr(t - 1) + special.log_ndtr(t) + special.log_ndtr(2 - t),

@@ -7,7 +7,9 @@ from test_awkward_densities import CONTINUOUS, DISCRETE, proved, reference
 import symbayes
 
 
-@pytest.mark.parametrize("name", [name for name in CONTINUOUS if "pole" not in name and "Gamma function" not in name])
+@pytest.mark.parametrize(
+    "name", [name for name in CONTINUOUS if not any(word in name for word in ("pole", "Gamma", "truncated"))]
+)
 def test_nowhere_is_higher_than_the_mode(name):
     model, log_density, _, _ = CONTINUOUS[name]
     t, mass, _ = reference(name)

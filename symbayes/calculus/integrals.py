@@ -394,6 +394,7 @@ def is_symmetric(formula: Expr, x: Expr, centre: Expr, parity: int, reach: Expr)
 
     It is tested wherever f has mass, since a narrow bump shows nowhere else. So it also needs f to be integrable.
     """
+    formula = Mul(*[factor for factor in Mul.make_args(formula) if x in symbols_in(factor)])
     if symbols_in(formula) | symbols_in(centre) | symbols_in(reach) != {x} or holds(formula, IntegralOf):
         return False
     with balls.precision(320):

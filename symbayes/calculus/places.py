@@ -15,7 +15,8 @@ from symbayes.algebra.simplify import simplify
 from symbayes.errors import Unsolved
 from symbayes.expressions import bounds
 from symbayes.expressions.binders import DerivativeOf
-from symbayes.expressions.core import INFINITY, ZERO, holds, is_infinite, is_undefined, symbols_in, value
+from symbayes.expressions.core import INFINITY, ZERO, holds, is_infinite, is_undefined, parts_of_kind, symbols_in, value
+from symbayes.expressions.functions import Ceiling
 from symbayes.expressions.held import Approximate
 from symbayes.numeric import balls, estimates, isolation, survey
 from symbayes.numeric.cells import Unbounded
@@ -49,6 +50,8 @@ def turns(formula: Expr, x: Expr, lo: Expr, hi: Expr, faint: float) -> Turns:
 
     Where the function cannot be bounded they are looked for by sampling, which is noted as an estimate.
     """
+    if any(x in symbols_in(step) for step in parts_of_kind(formula, Ceiling)):
+        raise Unsolved("the function has steps, at any of which it may be highest")
     try:
         slope = log_derivative(formula, x)
     except Unsolved:

@@ -71,6 +71,20 @@ class OfItsArgument:
                 return Scaled(z.antiderivative(self.slope(Scaled(z)).plain(), values, self.f(z.typical())))
         return Scaled(u.anywhere_in(values))
 
+    def _mills_ratio(self, s: Scaled) -> Scaled | None:
+        """An exponential tail over its density, by parts, for some r from 0 to 1.
+
+        It is (1 - r/s²)/s for the normal, and 1/(1 - r(a - 1)/s) for the Gamma.
+        """
+        if isinstance(self.node, Phi):
+            short = multiplied([Scaled(s.anywhere_in(-UNIT)), s.power(arb(-2))])
+            return multiplied([added([Scaled(balls.ONE), short]), s.power(-balls.ONE)])
+        if isinstance(self.node, GammaCDF | GammaTail | UpperGamma):
+            excess = s.anywhere_in(UNIT * (1 - balls.ball(self.node.args[0], self.at)))
+            below = added([Scaled(balls.ONE), multiplied([Scaled(excess), s.power(-balls.ONE)])])
+            return below.power(-balls.ONE) if below.sign() > 0 else None
+        return None
+
     def _about_a_point(self, u: Scaled) -> Scaled:
         """F(c + δ) = F(c) + F'(ξ) δ."""
         c, small = (z := u.plain()).about_its_limit()
@@ -91,6 +105,8 @@ class OfItsArgument:
         else:
             cell = Cell(balls.ZERO, side, side * ends[side < 0], arb.pos_inf())
             s = multiplied([u, Scaled(arb(side))])
+        if not edge.is_finite() and (mills := self._mills_ratio(s)) is not None:
+            return added([Scaled(self._value(edge)), multiplied([Scaled(arb(-side)), self.slope(u), mills])])
         slope, stretch = cell.expansion(self.slope)
         (p, q), c = (stretch * slope.plain()).leading()
         if q or p >= -1:

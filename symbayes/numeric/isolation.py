@@ -17,7 +17,7 @@ from symbayes.numeric.taylor import NoBound
 
 _MOST_CELLS = 20_000
 _LENGTH = 9  # of a series: enough for the second derivative to be tightened
-_LEVEL = 1e-20  # a function that varies by less than this share, toward an end, has reached its limit
+_LEVEL = 1e-11  # a function that varies by less than this share, toward an end, has reached its limit
 _LEVEL_BELOW = 1e-7  # the same, for a stretch that is below the highest point
 _DEEP = 2.0**64
 

@@ -309,7 +309,7 @@ def root_between(f: Function, a: arb, b: arb, fa: arb, fb: arb, bits: int = 80) 
 
 def _vouched(f: Function, m: arb, a: arb, b: arb, radius: arb) -> arb:
     """f cannot be told from 0 at m: widen around m until its signs at both ends are certain."""
-    while (radius := radius * 1024) < b - a:
+    while (radius := radius * (4 if radius > abs(m) * 1e-14 else 256)) < b - a:
         if f((m - radius).mid()) * f((m + radius).mid()) < 0:
             return arb(m, radius.upper())
     return a.union(b)
