@@ -81,8 +81,8 @@ class Binder(Node):
 
     @property
     def _is_worth_proving(self) -> bool:
-        """Not at each of the points that an estimate samples."""
-        return not (symbols_in(self) and estimates.under_way())
+        """A number always is, since it is remembered. A function may be sampled at hundreds of points."""
+        return not symbols_in(self) or estimates.proof_is_wanted()
 
     def _bounded(self, at: balls.Point) -> enclosure.Integrand:
         formula = bounds.formula(self.body, self.bound, at, self.on_integers)

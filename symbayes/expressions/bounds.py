@@ -22,6 +22,8 @@ from symbayes.numeric.scaled import Scaled, added, multiplied, through, values_o
 from symbayes.numeric.survey import Landscape, Stretch
 from symbayes.numeric.taylor import UNIT, NoBound
 
+_MOST_ROWS = 1000  # distinct observations: with more, bounds would take most of the time allowed
+
 Bounding = Callable[[Any], Scaled]  # a Formula, or a function of a Box
 
 
@@ -81,7 +83,9 @@ def _from_parts(
 
     varying = [not xs.isdisjoint(symbols_in(arg)) for arg in expr.args]
     if hasattr(expr, "rows") and not any(varying[2:4]):  # a sum or a product, with its terms written out
-        rows = [(one(expr.body, {**at, expr.bound: number}), arb(count)) for number, count in expr.rows(at)]
+        if len(values := expr.rows(at)) > _MOST_ROWS:
+            raise Unbounded
+        rows = [(one(expr.body, {**at, expr.bound: number}), arb(count)) for number, count in values]
         if expr.start:
             return _product([f if count == 1 else _power(f, count) for f, count in rows])
         return _sum([f if count == 1 else _times(f, count) for f, count in rows])

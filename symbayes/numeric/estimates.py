@@ -40,6 +40,6 @@ def estimating() -> Iterator[None]:
         _under_way.reset(token)
 
 
-def under_way() -> bool:
-    """Whether the result will be an estimate whatever is done now, so that a proof of a part would be time lost."""
-    return _under_way.get()
+def proof_is_wanted() -> bool:
+    """Not for a plot, which nobody records, nor inside a result that will be an estimate whatever is done now."""
+    return bool(_records.get()) and not _under_way.get()
