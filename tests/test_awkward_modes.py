@@ -7,9 +7,7 @@ from test_awkward_densities import CONTINUOUS, DISCRETE, proved, reference
 import symbayes
 
 
-@pytest.mark.parametrize(
-    "name", [name for name in CONTINUOUS if not any(word in name for word in ("pole", "Gamma", "truncated"))]
-)
+@pytest.mark.parametrize("name", [name for name in CONTINUOUS if not any(word in name for word in ("pole", "Gamma"))])
 def test_nowhere_is_higher_than_the_mode(name):
     model, log_density, _, _ = CONTINUOUS[name]
     t, mass, _ = reference(name)
@@ -32,3 +30,9 @@ def test_an_answer_says_when_its_error_is_only_estimated():
     sampled = "t ~ Uniform(0, 2); y ~ Normal(sin(t - 1)/(t - 1), sd=1); observe y = 0.5"
     assert "is an estimate" not in symbayes.solve(bounded, "eap")[0].render()
     assert "is an estimate" in " ".join(symbayes.solve(sampled, "E(t^2)")[0].render().split())
+
+
+@pytest.mark.parametrize("question", ["map", "hpd(t, 0.5)"])
+def test_a_density_with_steps_is_unsolved(question):
+    model = "t ~ Gamma(2, rate=1); x ~ Cauchy(floor(t), 1); observe x = 2.2"
+    assert symbayes.solve(model, question)[0].status == "unsolved"

@@ -25,7 +25,7 @@ from symbayes.algebra.signs import NEGATIVE, POSITIVE
 from symbayes.algebra.simplify import complexity, logarithm, simplify
 from symbayes.algebra.solve import roots
 from symbayes.calculus.pieces import Piece, split
-from symbayes.calculus.places import turns
+from symbayes.calculus.places import turns, vanishes_toward
 from symbayes.calculus.series import ratio_of
 from symbayes.errors import Unsolved
 from symbayes.expressions.assembly import MINUS_ONE, fraction, negative, sum_of
@@ -235,6 +235,8 @@ class _Search:
         order = None if holds(formula, IntegralOf) else survey.order_at(formula, self.x, end, inward)
         if order and (growth := survey.trend(order)):
             return arb.pos_inf() if growth > 0 else balls.ZERO
+        if order is None and is_infinite(end) and vanishes_toward(formula, self.x, end):
+            return balls.ZERO
         with balls.precision(128 if holds(formula, IntegralOf) else 600):
             near = arb(2) ** (-60 if holds(formula, IntegralOf) else -250)
             return balls.function(formula, self.x)(

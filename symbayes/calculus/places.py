@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -19,7 +20,8 @@ from symbayes.expressions.core import INFINITY, ZERO, holds, is_infinite, is_und
 from symbayes.expressions.functions import Ceiling
 from symbayes.expressions.held import Approximate
 from symbayes.numeric import balls, estimates, isolation, survey
-from symbayes.numeric.cells import Unbounded
+from symbayes.numeric.cells import Cell, Unbounded
+from symbayes.numeric.taylor import NoBound
 
 
 def crossings(expr: Expr, x: Expr, lo: Expr, hi: Expr) -> list[Expr]:
@@ -106,3 +108,12 @@ def image(quantity: Expr, x: Expr, end: Expr, inward: int, toward: int, facts: F
     if point or abs(limit.limit_denominator(10**6) - limit) > 1e-40:
         raise Unsolved("the range of the quantity could not be found")
     return limit.limit_denominator(10**6)
+
+
+def vanishes_toward(formula: Expr, x: Expr, end: Expr) -> bool:
+    """Whether bounds show that a function in numbers tends to 0 toward an infinite end."""
+    with balls.precision(), suppress(Unbounded, NoBound):
+        far = Cell(balls.ZERO, 1 if end is INFINITY else -1, arb(2) ** 64, arb.pos_inf())
+        found, one = far.expansion(bounds.formula(formula, x, {}))
+        return bool((one * found.plain()).order < (0, 0))
+    return False

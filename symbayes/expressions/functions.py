@@ -40,7 +40,7 @@ _SYMPY_COPES = 60  # above this shape SymPy's incomplete Gamma and Beta function
 class Function(Node):
     def slope(self) -> Expr:
         """The derivative with respect to the last argument."""
-        raise NotImplementedError
+        raise Unsolved("a step or a special function has no derivative in closed form")
 
     def written_out(self) -> Expr | None:
         """The same in more elementary terms, where those are few."""
