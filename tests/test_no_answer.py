@@ -80,3 +80,28 @@ def test_a_factor_e_survives_the_cancelling_of_gamma_functions():
 
     found = symbayes.solve("t ~ Beta(e, 3)", "density(t = 1/2)")[0].value
     assert float(found) == pytest.approx(stats.beta.pdf(0.5, 2.718281828459045, 3))
+
+
+HEAVY = "b ~ Pareto(shape=1, minimum=1)"
+EITHER = "h ~ Bernoulli(1/2); t | h = 1 ~ Cauchy(0, 1); t | h = 0 ~ Normal(2, sd=1); x ~ Uniform(0, 2 - h)"
+UNIDENTIFIED = "a ~ Discrete([0, 1]); m ~ Flat; x ~ Normal(a m, sd=1); y ~ Uniform(0, 1 + a); observe x = 1"
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "expected"),
+    [
+        (f"{EITHER}; observe x = 1.5", "E(t)", 2),
+        (f"{EITHER}; observe x = 0.5", "E(t)", None),
+        ("a ~ Discrete([1, 3]); b ~ Pareto(shape=a, minimum=1); x ~ Uniform(0, a); observe x = 2", "E(b^2)", 3),
+        (f"a ~ Poisson(2); {HEAVY}; x ~ Uniform(0, 1/(1 + a)); observe x = 0.7", "E(a b)", 0),
+        (f"a ~ Poisson(2); {HEAVY}", "E(a b)", None),
+        (f"a ~ Uniform(0, 10); {HEAVY}; x ~ Uniform(a, 20); observe x = 3", "E(max(a - 5, 0) b)", 0),
+        (f"a ~ Uniform(0, 10); {HEAVY}; x ~ Uniform(a, 20); observe x = 3", "E((a > 2) b)", None),
+        (f"{UNIDENTIFIED}, y = 1.5", "P(a = 1)", 1),
+        (f"{UNIDENTIFIED}, y = 0.5", "P(a = 1)", None),
+        ("a ~ Exponential(rate=1); b ~ Uniform(0, a)", "E(1/b)", None),
+    ],
+)
+def test_an_integral_diverges_only_where_the_data_allow_it(model, question, expected):
+    answer = symbayes.solve(model, question)[0]
+    assert (answer.status, answer.exact) == ("none" if expected is None else "exact", expected)

@@ -21,7 +21,7 @@ from symbayes.expressions.conditions import Abs, AtMost, Delta, Inequality, Mixt
 from symbayes.expressions.core import ONE, ZERO, parts, parts_of_kind, product, symbols_in, value
 from symbayes.expressions.held import times
 from symbayes.limits import check_time
-from symbayes.steps import Line, Worked
+from symbayes.steps import Diverges, Line, Worked
 
 _DEEPEST = 5
 
@@ -67,7 +67,12 @@ def _smooth(piece: Piece, x: Expr, span: Range, depth: int, numerical: bool) -> 
         return Worked(ZERO, (Line(ZERO),))
     factor = simplest(constant, piece.facts)
     task = Task(factor, kernel, x, span.between(piece.lo, piece.hi), piece.facts, integrate, depth)
-    worked = _by_rules(task, numerical).after(Line(times(factor, task.unevaluated), "collect"))
+    try:
+        worked = _by_rules(task, numerical).after(Line(times(factor, task.unevaluated), "collect"))
+    except Diverges:
+        if any(symbols_in(guard) <= piece.facts.given for guard in piece.guards):
+            raise Unsolved("whether an integral diverges depends on how the symbols compare") from None
+        raise
     if not piece.guards:
         return worked
     # The lines hold only where the guards do, so only the first and the last can stand in a chain with others.

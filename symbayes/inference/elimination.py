@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -19,7 +19,7 @@ from symbayes.calculus.task import binder
 from symbayes.errors import Unsolved
 from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import NEEDS_A_SAMPLER, IntegralOf, SumOf
-from symbayes.expressions.conditions import Cases, Delta, Mixture, compare
+from symbayes.expressions.conditions import Cases, Delta, Kinked, Mixture, compare
 from symbayes.expressions.core import (
     ZERO,
     Indicator,
@@ -30,17 +30,23 @@ from symbayes.expressions.core import (
     product,
     symbols_in,
 )
+from symbayes.expressions.functions import Ceiling
 from symbayes.expressions.held import Named, dot, plus, times
 from symbayes.expressions.notation import Applied, Listing, Subscript, SumSign, Word, abridged, applied
 from symbayes.inference.factors import Factor, product_at
 from symbayes.inference.results import as_a_cell, unused
 from symbayes.model.records import Model
-from symbayes.steps import Chain, Claim, Line, Step, Table, Worked, remark
+from symbayes.steps import Chain, Claim, Diverges, Line, Step, Table, Worked, remark
 
 _MOST_CELLS = 200_000
 _LONG_SUM = 4
 _ROWS = 12
 _TABLED_ALWAYS, _TABLED_IF_TESTED = 20, 2000
+
+
+class MayDiverge(Unsolved):
+    def __init__(self) -> None:
+        super().__init__("an integral diverges for some values of the other variables, which may have no probability")
 
 
 @dataclass(frozen=True)
@@ -61,8 +67,7 @@ class Eliminator:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._done: dict[tuple[object, ...], Elimination | Unsolved] = {}
-        self._last_cause = NEEDS_A_SAMPLER
+        self._done: dict[tuple[object, ...], Elimination | Unsolved | Diverges] = {}
         self._summaries: dict[tuple[int, ...], Step] = {}
 
     def __reduce__(self) -> tuple[type, tuple[Model]]:
@@ -118,11 +123,15 @@ class Eliminator:
         costs = {x: self._cost(x, bucket, facts) for x, bucket in holding.items()}
         while holding:
             ranked = sorted(costs, key=costs.__getitem__)
+            failures = list[Unsolved]()
             attempts = (
-                self._attempt(x, holding, facts, way, name) for way in sorted({False, numerical}) for x in ranked
+                self._attempt(x, holding, kept, facts, way, name, failures)
+                for way in sorted({False, numerical})
+                for x in ranked
             )
             if (step := next(filter(None, attempts), None)) is None:
-                error = Unsolved(self._last_cause) if numerical else NoClosedForm()
+                error = Unsolved(str(failures[-1]) if failures else NEEDS_A_SAMPLER) if numerical else NoClosedForm()
+                error = MayDiverge() if any(isinstance(each, MayDiverge) for each in failures) else error
                 error.steps = (*self.steps_of(done), self._left_over(list(kept)))
                 raise error
             done.append(step)
@@ -168,8 +177,18 @@ class Eliminator:
         ), not whole_line
 
     def _attempt(
-        self, x: Expr, pending: Mapping[Expr, list[Factor]], facts: Facts, numerical: bool, name: Expr | None
+        self,
+        x: Expr,
+        pending: dict[Expr, list[Factor]],
+        factors: Collection[Factor],
+        facts: Facts,
+        numerical: bool,
+        name: Expr | None,
+        failures: list[Unsolved],
     ) -> Elimination | None:
+        """An integral that diverges where the other factors are 0 adds nothing. Where they may be, those in the same
+        variables join it; and if it still diverges, it waits until the other variables are gone.
+        """
         owner = self.model.owner(x)
         assert owner is not None
         block = (
@@ -184,11 +203,18 @@ class Eliminator:
             if key not in self._done:
                 try:
                     self._done[key] = self._eliminate(xs, bucket, facts, numerical, key[2])
-                except Unsolved as error:
+                except (Unsolved, Diverges) as error:
                     self._done[key] = error
             if isinstance(found := self._done[key], Elimination):
                 return found
-            self._last_cause = str(found)
+            if isinstance(found, Diverges):
+                held = frozenset().union(*[factor.symbols for factor in bucket]) | facts.given
+                if not _may_vanish(held - facts.given - set(xs), xs, factors, facts):
+                    raise found
+                if joining := [factor for factor in factors if factor.symbols <= held and factor not in bucket]:
+                    pending[x] += joining
+                    return self._attempt(x, pending, factors, facts, numerical, name, failures)
+            failures.append(MayDiverge() if isinstance(found, Diverges) else found)
         return None
 
     def _eliminate(
@@ -326,6 +352,15 @@ class Eliminator:
                 )
             steps.append(self._summaries[key])
         return steps
+
+
+def _may_vanish(others: frozenset[Expr], xs: Sequence[Expr], factors: Collection[Factor], facts: Facts) -> bool:
+    """Whether the factors may be 0, whatever the xs are, on a part of the others' range that is not negligible."""
+    cells = [cell for factor in factors if not factor.symbols.isdisjoint(others) for cell in factor.cells.values()]
+    switched = [symbols_in(each) for cell in cells for each in parts_of_kind(cell, Indicator, Kinked, Delta, Ceiling)]
+    return any(facts.range_of(x).discrete for x in others) or any(
+        each & others and each.isdisjoint(xs) for each in switched
+    )
 
 
 def _in_the_case(name: Expr, cases: Substitution) -> Expr:

@@ -18,6 +18,7 @@ from symbayes.expressions.held import Named
 from symbayes.expressions.notation import Listing, Subscript, applied, enclosed, grid, joined
 from symbayes.inference import credible, decisions, joint, modes, moments, quantiles
 from symbayes.inference.derived import direction, law_of, variables_in
+from symbayes.inference.elimination import MayDiverge
 from symbayes.inference.expectation import probability_of
 from symbayes.inference.law import Law
 from symbayes.inference.posterior import Inference, Posterior
@@ -223,7 +224,11 @@ def answer(asked: Asking) -> Result:
         except NoAnswer:
             if asked.question.kind != "mle":
                 raise
-    return KINDS[asked.question.kind](asked)
+    try:
+        return KINDS[asked.question.kind](asked)
+    except MayDiverge:
+        posterior.normaliser(posterior.joint)  # which settles it if the posterior is improper
+        raise
 
 
 def default_questions(inference: Inference) -> list[str]:
