@@ -105,3 +105,16 @@ UNIDENTIFIED = "a ~ Discrete([0, 1]); m ~ Flat; x ~ Normal(a m, sd=1); y ~ Unifo
 def test_an_integral_diverges_only_where_the_data_allow_it(model, question, expected):
     answer = symbayes.solve(model, question)[0]
     assert (answer.status, answer.exact) == ("none" if expected is None else "exact", expected)
+
+
+def test_a_point_mass_that_the_data_rule_out_is_gone():
+    model = "t ~ 0.5 Point(0) + 0.5 Gamma(3, rate=1); x ~ Poisson(t); observe x = "
+    ruled_out = symbayes.solve(model + "2", ["map", "density(t = 0)", "hpd(t, 0.9)", "P(t = 0)"])
+    assert [answer.exact for answer in ruled_out.answers] == [2, 0, None, 0]  # the posterior is Gamma(5, rate=2)
+    assert ruled_out[2].status == "numeric" and not ruled_out.verify().failed
+    assert {answer.status for answer in symbayes.solve(model + "0", ["map", "E(1/t)"]).answers} == {"none"}
+
+
+def test_a_point_mass_is_the_mode_once_the_data_rule_out_the_rest():
+    model = "t ~ 0.5 Point(1/2) + 0.5 Uniform(0, 1/4); x ~ Uniform(0, t); observe x = 0.4"
+    assert [2 * answer.exact for answer in symbayes.solve(model, ["map", "eap", "median"]).answers] == [1, 1, 1]

@@ -108,7 +108,7 @@ def _require_defined(query: Query) -> None:
         not_zero = isinstance(part, Log) or query.facts.sign(part.exp) == -1
         signs, failures = query.facts.signs(u), []
         failures += [compare(u, "<", 0)] if not_negative and -1 in signs else []
-        failures += [compare(u, "=", 0)] if not_zero and 0 in signs and any(map(query.has_masses, query.xs)) else []
+        failures += [compare(u, "=", 0)] if not_zero and any(map(query.has_masses, query.xs)) else []
         for failure in failures:
             if query.facts.positive((chance := probability_of(query.posterior, failure)).value):
                 raise NoAnswer(*chance.steps, remark("undefined-somewhere", quantity=query.shown))

@@ -18,6 +18,7 @@ from symbayes.calculus.pieces import Piece, split
 from symbayes.calculus.series import Series, ratio_of, recognise_series
 from symbayes.calculus.task import binder
 from symbayes.errors import ProblemError, Unsolved
+from symbayes.expressions.assembly import negative
 from symbayes.expressions.conditions import AtMost, Cases, Delta, Inequality, Max, Min, Mixture, compare
 from symbayes.expressions.core import (
     HALF,
@@ -94,12 +95,7 @@ class Law:
         """The values that have a probability of their own, where they are listed."""
         if self.masses is not None:
             return self.masses
-        found: dict[Expr, Expr] = {}
-        for delta in parts_of_kind(self.density, Delta):
-            slope, intercept = linear(delta.args[0], self.x) or (ONE, ZERO)
-            at = -intercept / slope
-            found[at] = integrate(self.density * Equal(self.x, at), self.x, self.span, self.facts).value
-        return found
+        return dict(_point_masses(self.density, self.x, self.span, self.facts).values())
 
     @cached_property
     def smooth(self) -> Expr:
@@ -126,6 +122,23 @@ class Law:
 
     def integral(self, g: Expr, facts: Facts | None = None, numerical: bool = True) -> Worked:
         return integrate(product(g, self.density), self.x, self.span, facts or self.facts, numerical=numerical)
+
+
+def _point_masses(formula: Expr, x: Expr, span: Range, facts: Facts) -> dict[Expr, tuple[Expr, Expr]]:
+    """Where each δ lies, and the mass that the formula gives that place."""
+    found = {}
+    for delta in parts_of_kind(formula, Delta):
+        if (line := linear(delta.args[0], x)) is None:
+            raise Unsolved("the place of a point mass could not be found")
+        at = quotient(negative(line[1]), line[0])
+        found[delta] = at, integrate(formula * Equal(x, at), x, span, facts).value
+    return found
+
+
+def without_null_masses(formula: Expr, x: Expr, span: Range, facts: Facts) -> Expr:
+    """A point mass that the data rule out, as in θ² δ(θ), is no longer one."""
+    null = [delta for delta, (_, mass) in _point_masses(formula, x, span, facts).items() if mass is ZERO]
+    return value(formula, dict.fromkeys(null, ZERO)) if null else formula
 
 
 def tabled_law(
@@ -249,6 +262,8 @@ def law_from(
 
     `total` is the kernel's integral, if that is already known, and `division` the lines that divide by it.
     """
+    if (kernel := without_null_masses(kernel, x, span, facts)) is ZERO:
+        raise impossible()
     kernel, span = tightened(kernel, x, span, facts)
     found = naming(kernel, x, span, facts) if not holds(kernel, Delta, Cases) else None
     if found and found.distribution:
@@ -285,6 +300,8 @@ def law_from(
         ]
     if division or (isinstance(law.shown, Cases) and steps):
         steps += with_range(Chain(law.label, inside, [x]).through(division).equals(law.shown).steps, x, span)
+    if holds(kernel, Delta) and law.atoms and not law.pieces:  # nothing is left between the point masses
+        return tabled_law(x, name, {at: simplify(mass, facts) for at, mass in law.atoms.items()}, span, facts, steps)
     return replace(law, steps=(*steps, *law.steps))
 
 

@@ -51,6 +51,8 @@ def mode(posterior: Posterior, quantity: Expr) -> Result:
         if law.masses is not None:
             best, steps = _greatest({(v,): mass for v, mass in law.masses.items()}, [law.x], law.facts, "probability")
             return Result(name, best[0], (*law.steps, *steps))
+        if law.atoms and not any(map(law.facts.positive, law.atoms.values())):
+            raise Unsolved("whether there is a point mass depends on the symbols")
         if law.atoms:
             raise NoAnswer(remark("mode-with-point-mass", points=list(law.atoms)))
         found = maximise(law.density, law.x, law.span, law.facts, "probability" if law.span.discrete else "density")

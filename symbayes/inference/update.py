@@ -24,7 +24,17 @@ from symbayes.expressions.held import Dot, Named, Over, Plus, dot, plus, times
 from symbayes.expressions.notation import ELLIPSIS, Listing, Subscript, SumSign, Word, applied, probability
 from symbayes.inference.densities import with_range
 from symbayes.inference.factors import Factor, product_at
-from symbayes.inference.law import Law, Naming, impossible, law_from, named_law, naming, tabled_law, tightened
+from symbayes.inference.law import (
+    Law,
+    Naming,
+    impossible,
+    law_from,
+    named_law,
+    naming,
+    tabled_law,
+    tightened,
+    without_null_masses,
+)
 from symbayes.inference.likelihood import Likelihood
 from symbayes.inference.results import Result, constant_first, gain, hypothesis, short_name, worked_out
 from symbayes.model.families import FAMILIES
@@ -113,7 +123,7 @@ class Update:
         if self.values:
             return self._table[1]
         x, span, prior = self.x, self.variable.span, self.prior.at({})
-        joint = product(value(self.likelihood), prior)
+        joint = without_null_masses(product(value(self.likelihood), prior), x, span, self.facts)
         kernel, tight = tightened(self._kernel(joint), x, span, self.facts)
         kernel, inside = self._kernel(kernel), self.facts.within(x, tight)
         found = naming(kernel, x, tight, self.facts) if not holds(kernel, Delta, Cases) else None
