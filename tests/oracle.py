@@ -93,6 +93,9 @@ class Measure:
             terms = np.where(mass == 0, 0, mass * g(t))
             if np.isnan(terms).any():
                 raise Abstain
+            pole = t[(mass == 0) & (abs(t) < 1) & (abs(g(t)) > 1e40)]
+            if len(pole) > 1 and np.ptp(self.log_density(pole)) < 1:
+                raise Abstain  # a pole of g, where the density is not 0 but has underflowed
             parts.append(terms)
             if self.integer:
                 doubt += self._beyond_the_last(abs(terms), t) if self.hi > t[-1] else 0

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import sympy
+from mpmath.libmp import NoConvergence
 from oracle import Abstain, Infinite, Measure
 from scipy_families import CHOICES, FORMS
 
@@ -520,5 +521,5 @@ def verdict(judge):
         warnings.simplefilter("ignore")
         try:
             return "right" if judge() else "wrong"
-        except (Abstain, Infinite):
+        except (Abstain, Infinite, NoConvergence):  # the last from SymPy, once large shapes are put in
             return "unjudged"
