@@ -116,3 +116,16 @@ def test_pieces_whose_distribution_functions_cancel_keep_their_closed_form():
 
 def test_a_product_in_an_exponent_has_its_brackets():
     assert "^(2θ)" in page("theta ~ Beta(2, 2)", "E(3^(2 theta))")
+
+
+def test_jointly_normal_unknowns_are_read_off_one_matrix():
+    model = "a ~ Normal(0, var=1); b ~ Normal(0, var=1); y ~ Normal(a + 2 b, var=1); observe y = 6"
+    text = page(model, "E(a)", "variance(b)")  # the precision is [[2, 2], [2, 5]]
+    assert "So a is Normal(1, var = 5/6)" in text and "So b is Normal(2, var = 1/3)" in text
+    assert text.count("Completing the square") == 1 and "Integrate over" not in text
+
+
+def test_a_remembered_estimate_still_says_that_it_is_one():
+    model = "a ~ Normal(0, sd=2); b ~ Normal(0, sd=2); k ~ Binomial(9, 1/(1 + exp(-a - b^3))); observe k = 7"
+    first, again = symbayes.solve(model, ["map(a, b)", "MAP(a, b)"]).answers
+    assert first.status == "numeric" and all("estimated" in [s.reason for s in each.steps] for each in (first, again))

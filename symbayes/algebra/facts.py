@@ -15,10 +15,18 @@ from typing import Any, NamedTuple
 from sympy import Add, Expr, Integer, Rational, Symbol
 
 from symbayes.algebra.rational import atoms_of, content_of, linear
-from symbayes.algebra.signs import ANY as ANY
-from symbayes.algebra.signs import NEGATIVE, NIL, Bounds, Signs, of_product, of_sum, signs_within
-from symbayes.algebra.signs import NOT_NEGATIVE as NOT_NEGATIVE
-from symbayes.algebra.signs import POSITIVE as POSITIVE
+from symbayes.algebra.signs import (
+    ANY,
+    NEGATIVE,
+    NIL,
+    NOT_NEGATIVE,
+    POSITIVE,
+    Bounds,
+    Signs,
+    of_product,
+    of_sum,
+    signs_within,
+)
 from symbayes.expressions import functions
 from symbayes.expressions.assembly import combination, difference, negative, remembered, sum_of, sympy_order, terms_of
 from symbayes.expressions.binders import Binder, IntegralOf, SampleMax, SampleProduct, SampleSum, SumOf

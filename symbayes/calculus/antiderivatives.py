@@ -6,9 +6,9 @@ import sympy
 from sympy import Add, Expr, Mul
 
 from symbayes.algebra.derivative import derivative
-from symbayes.algebra.facts import ANY
 from symbayes.algebra.product import product_of
 from symbayes.algebra.rational import all_coefficients, atoms_of, coefficients, degree_in, rational, univariate
+from symbayes.algebra.signs import ANY
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import roots
 from symbayes.calculus.kernels import same

@@ -12,7 +12,7 @@ from itertools import islice
 
 import sympy
 
-from symbayes.algebra.facts import POSITIVE
+from symbayes.algebra.signs import POSITIVE
 from symbayes.calculus import antiderivatives
 from symbayes.calculus.task import Task
 from symbayes.errors import ProblemError

@@ -10,9 +10,10 @@ from flint import arb
 from sympy import Add, Expr, Mul, Rational
 
 from symbayes.algebra.derivative import derivative
-from symbayes.algebra.facts import NOT_NEGATIVE, UNIT, Facts, Range
+from symbayes.algebra.facts import UNIT, Facts, Range
 from symbayes.algebra.product import Product, product_of
 from symbayes.algebra.rational import all_coefficients, atoms_of, coefficients, degree_in, linear
+from symbayes.algebra.signs import NOT_NEGATIVE
 from symbayes.algebra.simplify import simplify
 from symbayes.calculus import antiderivatives
 from symbayes.calculus.general import by_sympy

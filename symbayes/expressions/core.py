@@ -14,8 +14,16 @@ import sympy
 from flint import fmpz
 from sympy import AtomicExpr, Basic, Expr, Integer, Mul, Pow, Rational, S
 
-from symbayes.expressions.assembly import MINUS_ONE, assembled, combination, difference, fraction, sum_of, sympy_order
-from symbayes.expressions.assembly import remembered as remembered
+from symbayes.expressions.assembly import (
+    MINUS_ONE,
+    assembled,
+    combination,
+    difference,
+    fraction,
+    remembered,
+    sum_of,
+    sympy_order,
+)
 from symbayes.numeric import balls
 
 Substitution = Mapping[Expr, Expr]

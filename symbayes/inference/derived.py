@@ -1,22 +1,18 @@
-"""The law of a derived quantity: by a change of variables, by regrouping a table, or from a joint normal."""
+"""The law of a derived quantity: by a change of variables, by regrouping a table, or by elimination."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from sympy import Add, Expr, Mul, Pow
+from sympy import Add, Expr, Pow
 
 from symbayes.algebra.derivative import derivative
 from symbayes.algebra.facts import UNIT, Facts, Range
-from symbayes.algebra.matrices import acting, inner
 from symbayes.algebra.product import product_of
-from symbayes.algebra.rational import statistics
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import ordered, roots
-from symbayes.calculus.blocks import Gaussian, gaussian, precision_of
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.places import image
 from symbayes.errors import Unsolved
@@ -35,105 +31,19 @@ from symbayes.expressions.core import (
     symbols_in,
     value,
 )
-from symbayes.expressions.functions import Ceiling, Exp
-from symbayes.expressions.held import At, Named, Plus, dot, minus, plus, times
-from symbayes.expressions.notation import ELLIPSIS, Listing, Transposed, applied, grid, joined, probability
+from symbayes.expressions.functions import Ceiling
+from symbayes.expressions.held import At, Named, dot, plus, times
+from symbayes.expressions.notation import probability
 from symbayes.inference.densities import with_range
 from symbayes.inference.factors import Factor, product_at
-from symbayes.inference.law import Law, law_from, named_law, naming, tabled_law
+from symbayes.inference.gaussian import joint_normal, linear_combination
+from symbayes.inference.law import Law, law_from, tabled_law
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result, constant_first, unused
 from symbayes.inference.update import abridged_rows
 from symbayes.steps import Chain, Claim, Step, Table, remark
 
 _MOST_VALUES = 20_000
-
-
-@dataclass(frozen=True)
-class JointNormal:
-    xs: Sequence[Expr]
-    normal: Gaussian
-    density: Expr
-    steps: tuple[Step, ...]
-
-    def weights(self, quantity: Expr) -> tuple[list[Expr], Expr] | None:
-        """(a, b) where the quantity is a'x + b."""
-        found = statistics(quantity, *self.xs)
-        return (
-            ([found.get(x, ZERO) for x in self.xs], found.get(ONE, ZERO)) if found.keys() <= {ONE, *self.xs} else None
-        )
-
-
-def column(entries: Sequence[Expr]) -> Expr:
-    return grid([[entry] for entry in entries])
-
-
-def normal_density(normal: Gaussian, xs: Sequence[Expr]) -> Expr:
-    gaps = [x - m for x, m in zip(xs, normal.mean, strict=True)]
-    return Exp(-inner(gaps, acting(normal.precision, gaps)) / 2) * normal.scale / normal.mass()
-
-
-def joint_normal(posterior: Posterior, xs: Sequence[Expr]) -> JointNormal | None:
-    """The joint posterior of some variables, if it is normal: its precision matrix and its mean are read off the
-    exponent.
-    """
-
-    def work() -> JointNormal | None:
-        facts = posterior.facts
-        if len(xs) > 12 or any(facts.range_of(x) != Range() for x in xs):
-            return None
-        try:
-            factors, steps = posterior.factors_for(xs)
-            reduction = posterior.eliminator.reduce(factors, xs, facts, False)
-        except Unsolved:
-            return None
-        normal = gaussian(product_of(product_at(reduction.factors, {}), facts).split(*xs)[1], xs, facts)
-        if normal is None:
-            return None
-        quadratic = Add(
-            *[b * x - x * a / 2 for x, a, b in zip(xs, acting(normal.precision, xs), normal.shift, strict=True)]
-        )
-        mine = [factor.label({}) for factor in reduction.factors if not factor.symbols.isdisjoint(xs)]
-        chain = Chain(Named(probability(*xs, given=posterior.given, discrete=False), Exp(quadratic)), facts, xs)
-        chain.proportional(
-            times(*mine) if len(mine) <= 4 else Named(times(*mine[:2], ELLIPSIS, mine[-1]), Mul(*map(value, mine))),
-            "joint-normal",
-            xs=list(xs),
-        )
-        z, a, b = (unused(letters, posterior.model) for letters in ("z w u", "A Q M", "h b c"))
-        chain.proportional(
-            Named(Exp(minus(times(Transposed(b), z), times(ONE / 2, Transposed(z), a, z))), Exp(quadratic))
-        )
-        notation = applied("MultivariateNormal", column(normal.mean), grid(normal.covariance))
-        matrices = Listing(
-            compare(z, "=", column(xs)), compare(a, "=", grid(normal.precision)), compare(b, "=", column(normal.shift))
-        )
-        density = normal_density(normal, xs)
-        shown = joined(
-            "~", joined("|", column(xs), Listing(*posterior.given)) if posterior.given else column(xs), notation
-        )
-        claim = Step(
-            Claim.DISTRIBUTED,
-            "normal-vector-law",
-            Exp(quadratic),
-            Named(notation, density),
-            {"shown": shown, "A": a, "b": b},
-            facts,
-            tuple(xs),
-        )
-        steps += [*posterior.eliminator.steps_of(reduction.eliminations), *chain.steps, remark("where", shown=matrices)]
-        priors = [posterior.prior(variable) for variable in posterior.model.variables_of(xs)]
-        if not reduction.eliminations and posterior.given and set(priors) <= set(factors):
-            before = precision_of(product_of(product_at(priors, {}), facts).exponent, xs, facts)
-            added = [
-                [simplify(new - old, facts) for new, old in zip(*rows, strict=True)]
-                for rows in zip(normal.precision, before, strict=True)
-            ]
-            steps.append(remark("precision-parts", shown=compare(a, "=", Plus(grid(before), grid(added)))))
-        steps.append(claim)
-        return JointNormal(xs, normal, density, tuple(steps))
-
-    return posterior.remembered(("joint normal", tuple(xs)), work)
 
 
 def variables_in(posterior: Posterior, quantity: Expr) -> list[Expr]:
@@ -160,7 +70,7 @@ def _derived(posterior: Posterior, shown: Expr, quantity: Expr, numerical: bool)
     if discrete and not facts.is_integer(quantity):
         raise Unsolved("the quantity is discrete, but its values are neither few nor whole numbers")
     if len(xs) > 1 and (joint := joint_normal(posterior, xs)) and (weights := joint.weights(quantity)):
-        return _linear_combination(joint, *weights, y, name, facts, before)
+        return linear_combination(joint, *weights, y, name, facts, before)
     if len(xs) == 1 and not discrete:
         with suppress(Unsolved):
             return _change_of_variables(posterior.law(xs[0], numerical), quantity, y, name, before)
@@ -279,23 +189,6 @@ def _regrouped(
     table = Step(Claim.TABLE, "regroup", details={"table": Table((y, name), rows), "x": y}, substeps=tuple(checks))
     span = Range(values[0], values[-1], all(v.is_Integer for v in values))
     return tabled_law(y, name, masses, span, facts, [*steps, *before, table])
-
-
-def _linear_combination(
-    joint: JointNormal, a: list[Expr], b: Expr, y: Expr, name: Expr, facts: Facts, before: list[Step]
-) -> Law:
-    """a'x + b is normal, with mean a'm + b and variance a'Σa."""
-    mean = plus(*[dot(weight, m) for weight, m in zip(a, joint.normal.mean, strict=True) if weight != 0], b)
-    spread = inner(a, acting(joint.normal.covariance, a))
-    m, v = simplify(value(mean), facts), simplify(spread, facts)
-    quadratic = Named(times(grid([a]), grid(joint.normal.covariance), column(a)), spread)
-    steps = [*joint.steps, *before]
-    steps += Chain(Named(applied("E", y), m), facts).equals(mean, "linear-combination", x=y).equals(m).steps
-    steps += Chain(Named(applied("Var", y), v), facts).equals(quadratic).equals(v).steps
-    found = naming(Exp(-((y - m) ** 2) / (2 * v)), y, Range(), facts)
-    if found is None:
-        raise Unsolved("the quantity has no spread")
-    return named_law(y, name, found, Range(), facts, steps, "hence")
 
 
 def direction(law: Law, quantity: Expr) -> int:

@@ -41,8 +41,8 @@ from symbayes.expressions.notation import (
     joined,
     probability,
 )
-from symbayes.inference.derived import column, joint_normal, normal_density
 from symbayes.inference.factors import Factor, product_at
+from symbayes.inference.gaussian import column, joint_normal, normal_density
 from symbayes.inference.law import Law, naming, tightened
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result, gain, hypothesis, short_name

@@ -18,8 +18,9 @@ from symbayes.expressions.core import HALF, power, quotient, symbols_in, value
 from symbayes.expressions.held import Dot, Over, Plus, Power, Times, minus, root
 from symbayes.expressions.notation import applied
 from symbayes.inference.densities import with_details
-from symbayes.inference.derived import joint_normal, law_of, variables_in
+from symbayes.inference.derived import law_of, variables_in
 from symbayes.inference.expectation import expectation
+from symbayes.inference.gaussian import joint_normal
 from symbayes.inference.law import Law, naming, tightened
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result, worked_out

@@ -24,12 +24,14 @@ from symbayes.inference.densities import Density, density_of
 from symbayes.inference.elimination import Eliminator
 from symbayes.inference.enumeration import MOST_ROWS, Enumeration, enumerated
 from symbayes.inference.factors import Factor, connected, product_at
+from symbayes.inference.gaussian import normal_marginal
 from symbayes.inference.jeffreys import jeffreys
 from symbayes.inference.law import Law, impossible, law_from, naming, tabled_law, tightened
 from symbayes.inference.likelihood import Likelihood, event_of, likelihood_of, of_condition
 from symbayes.inference.results import Result, hypothesis, short_name, worked_out
 from symbayes.inference.update import Update, abridged_rows
 from symbayes.model.records import Censored, Condition, Model, Observation, Summary, Values, Variable
+from symbayes.numeric import estimates
 from symbayes.steps import Chain, Claim, Diverges, Line, NoAnswer, Step, Table, conditions_in, remark
 
 T = TypeVar("T")
@@ -39,15 +41,19 @@ class Memo:
     """Named results, each worked out once. That there is no answer is remembered too."""
 
     def __init__(self) -> None:
-        self._known: dict[Hashable, Any] = {}
+        self._known: dict[Hashable, tuple[Any, bool]] = {}  # with whether it rests on an estimated error
 
     def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
         if key not in self._known:
-            try:
-                self._known[key] = work()
-            except (NoAnswer, Unsolved) as error:
-                self._known[key] = error
-        if isinstance(found := self._known[key], Exception):
+            with estimates.recorded(wants_proof=False) as record:
+                try:
+                    self._known[key] = work(), record.estimated
+                except (NoAnswer, Unsolved) as error:
+                    self._known[key] = error, False
+        found, is_estimated = self._known[key]
+        if is_estimated:
+            estimates.note()
+        if isinstance(found, Exception):
             raise found
         return found
 
@@ -344,6 +350,8 @@ class Posterior(Memo):
                 return update.law
             if self.enumeration and self.enumeration.covers([x]) and (variable := self.model.owner(x)):
                 return self.enumeration.law(variable, probability(x, given=self.given), self.eliminator.values_of(x))
+            if law := normal_marginal(self, x):
+                return law
             factors, steps = self.factors_for([x])
             return self.marginal(x, factors, steps, self.facts, numerical)
         except Diverges as argument:

@@ -29,7 +29,7 @@ from symbayes.expressions.core import (
     symbols_in,
     value,
 )
-from symbayes.expressions.functions import Probit, written_out
+from symbayes.expressions.functions import Probability, Probit, written_out
 from symbayes.expressions.held import Approximate, Named, plus, root, times
 from symbayes.expressions.notation import Subscript, applied, joined, probability
 from symbayes.inference.law import Law
@@ -38,6 +38,7 @@ from symbayes.limits import check_time
 from symbayes.numeric import balls, estimates, quadrature, survey
 from symbayes.steps import Chain, Claim, Line, Step, remark
 
+_SHORT = 14  # a distribution function this short is found without a special one
 _LONGEST_QUANTILE = 45  # a longer closed form says less than its decimal
 _SCANNED = 3_000_000
 
@@ -170,12 +171,10 @@ def distribution_function(law: Law, t: Expr, level: Expr) -> tuple[Expr, Range, 
     """F(t) on the piece in which it reaches the level, that piece, and the lines that find F."""
     x, facts = law.x, law.facts
     if isinstance(law.standard, Kernel):
-        closed = written_out(simplify(value(law.standard.below(t)), facts.within(t, law.span)))
-        return (
-            closed,
-            law.span,
-            [Line(law.standard.below(t), f"cdf-{law.standard.name}", {"family": law.notation}), Line(closed)],
-        )
+        closed = written_out(simplify(value(below := law.standard.below(t)), facts.within(t, law.span)))
+        named = Line(below, f"cdf-{law.standard.name}", {"family": law.notation})
+        is_elementary = holds(below, Probability) and not holds(closed, Probability) and complexity(closed) < _SHORT
+        return closed, law.span, [Line(closed, "antiderivative")] if is_elementary else [named, Line(closed)]
     if law.cdf is not None:
         formula = law.cdf(t)
         return formula, law.span, [Line(formula, "swap")]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 @dataclass
 class Record:
+    wants_proof: bool
     estimated: bool = False
 
 
@@ -16,8 +17,8 @@ _under_way = ContextVar("under way", default=False)
 
 
 @contextmanager
-def recorded() -> Iterator[Record]:
-    token = _records.set((*_records.get(), record := Record()))
+def recorded(wants_proof: bool = True) -> Iterator[Record]:
+    token = _records.set((*_records.get(), record := Record(wants_proof)))
     try:
         yield record
     finally:
@@ -41,5 +42,5 @@ def estimating() -> Iterator[None]:
 
 
 def proof_is_wanted() -> bool:
-    """Not for a plot, which nobody records, nor inside a result that will be an estimate whatever is done now."""
-    return bool(_records.get()) and not _under_way.get()
+    """Not for a plot, nor inside a result that will be an estimate whatever is done now."""
+    return any(record.wants_proof for record in _records.get()) and not _under_way.get()
