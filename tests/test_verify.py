@@ -204,3 +204,8 @@ def test_what_cannot_be_evaluated_is_unchecked_and_a_remark_is_not_listed():
     report = verify_steps([[remark("hello"), Step(Claim.EQUAL, left=Determinant(Word("A")), right=ONE)]])
     assert (len(report.verified), len(report.failed), len(report.unchecked)) == (0, 0, 1)
     assert repr(report).startswith("0 steps verified, 0 failed, 1 unchecked")
+
+
+def test_a_point_mass_at_the_end_of_a_density_is_no_false_alarm():
+    report = symbayes.solve("a ~ Normal(0, sd=1)", "posterior(max(a, 0))").verify()
+    assert report.verified and not report.failed

@@ -26,11 +26,14 @@ _FINE_TOLERANCE = 1e-22  # for a second try with more bits, where terms cancel
 
 
 class Spike(Node):
-    """δ(u) outside an integral. Any fixed height at u = 0 lets the weights of two densities' masses be compared."""
+    """δ(u) outside an integral. A fixed height at u = 0 lets the weights of two densities' masses be compared.
+
+    It is so great that the smooth part, whose value at one point means nothing, does not count there.
+    """
 
     @staticmethod
     def ball(u: arb) -> arb:
-        return arb(7.25) if u.contains(0) else balls.ZERO
+        return arb(7.25e30) if u.contains(0) else balls.ZERO
 
     def switches(self) -> list[Expr]:
         return [self.args[0]]
