@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from sympy import Expr
+from sympy import Expr, Mul
 
-from symbayes.expressions.core import ZERO
+from symbayes.algebra.rational import degree_in
+from symbayes.expressions.core import ZERO, symbols_in
+from symbayes.expressions.functions import Exp
 from symbayes.numeric import balls, quadrature, survey
 from symbayes.steps import Curve, Plot
 
@@ -33,10 +35,22 @@ def windows_of(curve: Curve, x: Expr, faint: float = _FAINT) -> list[Point]:
         return []
     lo, hi = balls.ball(curve.span.lo).mid(), balls.ball(curve.span.hi).mid() + int(curve.span.integer)
     stretch, f = survey.Stretch(lo, hi), height_function(curve, x)
-    tops = quadrature.bulk(f, stretch, survey.Landscape(curve.formula, x, {}).landmarks(lo, hi, {}))
+    marks = survey.Landscape(curve.formula, x, {}).landmarks(lo, hi, {})
+    tops = quadrature.bulk(
+        f, stretch, marks, twins=not all(_is_plain(each, x) for each in Mul.make_args(curve.formula))
+    )
     most = max([top.mass for top in tops], default=balls.ZERO)
     visible = [top for top in tops if top.mass > most * 0.002]
     return [(_end(f, stretch, top, -1, faint), _end(f, stretch, top, 1, faint)) for top in visible]
+
+
+def _is_plain(factor: Expr, x: Expr) -> bool:
+    """Whether it is a power of a line or the exponential of a quadratic, as in the usual densities, which have no twin
+    peaks.
+    """
+    if isinstance(factor, Exp):
+        return degree_in(factor.args[0], x) in (0, 1, 2)
+    return degree_in(factor.base if factor.is_Pow and x not in symbols_in(factor.exp) else factor, x) in (0, 1)
 
 
 def _end(f: balls.Function, stretch: survey.Stretch, top: survey.Peak, direction: int, faint: float) -> float:

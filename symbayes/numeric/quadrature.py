@@ -47,11 +47,11 @@ def integral(expr: Expr, landscape: Landscape, lo: arb, hi: arb, at: Point, nest
     return sum((_smooth(f, stretch, landmarks, goal, 0) for stretch in stretches), ZERO)
 
 
-def bulk(f: Function, stretch: Stretch, landmarks: list[arb]) -> list[Peak]:
+def bulk(f: Function, stretch: Stretch, landmarks: list[arb], twins: bool = True) -> list[Peak]:
     """The peaks that hold the mass of |f|, as positions along the stretch."""
     g, grid = stretch.mapped(f), stretch.grid(landmarks)
     wider = [arb(-2000), arb(-300), *(u for u in grid if abs(u) < 300), arb(300), arb(2000)]
-    found = peaks(g, stretch, grid) or peaks(g, stretch, wider)
+    found = peaks(g, stretch, grid, twins) or peaks(g, stretch, wider, twins)
     most = max((peak.mass for peak in found), default=ZERO)
     return [peak for peak in found if peak.mass > most * 1e-60]
 

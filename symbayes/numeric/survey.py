@@ -215,7 +215,7 @@ def partly_undefined(f: Function, stretch: Stretch) -> bool:
     return any(f(stretch.point(arb(u))[0]).is_nan() for u in (-4.1, -1.3, 1.1, 4.3))
 
 
-def peaks(f: Function, stretch: Stretch, grid: list[arb]) -> list[Peak]:
+def peaks(f: Function, stretch: Stretch, grid: list[arb], twins: bool = True) -> list[Peak]:
     """The local maxima of |f| along the stretch, in order: those that the grid brackets, and any that hide beside them.
 
     Where a mean is not monotone in a parameter, two narrow peaks may share one cell of the grid. So each peak is
@@ -230,6 +230,8 @@ def peaks(f: Function, stretch: Stretch, grid: list[arb]) -> list[Peak]:
             if fa < fm >= fb and not any(a <= peak.at <= b for peak in found)
         ]
         found += new
+        if not twins:
+            break
         faint = max((peak.height for peak in found), default=ZERO) * 1e-30
         tall = [peak for peak in new if peak.height > faint][:_MOST_LANDMARKS]
         around = [u for peak in tall for u in _at_every_scale(peak, stretch)]
