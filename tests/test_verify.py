@@ -209,3 +209,9 @@ def test_what_cannot_be_evaluated_is_unchecked_and_a_remark_is_not_listed():
 def test_a_point_mass_at_the_end_of_a_density_is_no_false_alarm():
     report = symbayes.solve("a ~ Normal(0, sd=1)", "posterior(max(a, 0))").verify()
     assert report.verified and not report.failed
+
+
+@pytest.mark.parametrize("quantity", ["min(x^2, 1)", "max(x, 0)"])
+def test_a_point_mass_of_no_weight_is_no_false_alarm(quantity):
+    report = symbayes.solve("x ~ Beta(1, 2)", f"posterior({quantity})").verify()
+    assert report.verified and not report.failed and not report.unchecked

@@ -112,6 +112,8 @@ class Quadrature(Total):
         f = balls.function(self._smooth_part, self.bound, at)
         a, b = lo.mid(), hi.mid()
         result = self._point_masses(lo, hi, at)
+        if any(not balls.function(spike, self.bound, at)(a).is_zero() for spike in self._outer_spikes):
+            result += arb(0, 1e10)  # on a mass, even one of weight 0, the smooth part's value means nothing
         if a < b:
             landmarks = self.landscape.landmarks(a, b, at) + self.guides(a, b, at)
             for start, end in pairwise([a, *self.kinks(a, b, at), b]):
@@ -134,6 +136,12 @@ class Quadrature(Total):
         inner = {part.bound for part in parts(self.body) if isinstance(part, Quadrature) and part.bound != self.bound}
         spikes = dict.fromkeys(part for part in parts(self.body) if isinstance(part, Spike))
         return [spike for spike in spikes if self.bound in symbols_in(spike) and inner.isdisjoint(symbols_in(spike))]
+
+    @cached_property
+    def _outer_spikes(self) -> list[Expr]:
+        """The δs that are left when the integral has been taken."""
+        bound = {part.bound for part in parts(self) if isinstance(part, Total)}
+        return [part for part in parts(self.body) if isinstance(part, Spike) and bound.isdisjoint(symbols_in(part))]
 
     @cached_property
     def _smooth_part(self) -> Expr:
