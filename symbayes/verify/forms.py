@@ -11,7 +11,7 @@ from sympy import Expr
 
 from symbayes.expressions.binders import Binder, IntegralOf, SumOf
 from symbayes.expressions.conditions import Cases, Compound, Delta, Mixture
-from symbayes.expressions.core import ONE, ZERO, Equal, Node, by_name, parts, symbols_in, value
+from symbayes.expressions.core import ONE, ZERO, Equal, Node, by_name, parts, parts_of_kind, symbols_in, value
 from symbayes.expressions.functions import Ceiling, Cos, Sin
 from symbayes.expressions.held import Minus, Over, Plus, Power, Times
 from symbayes.expressions.notation import Notation
@@ -70,7 +70,7 @@ class Total(Binder):
 
     @cached_property
     def _singled_out(self) -> Landscape:
-        gaps = [Spike(Plus(part.args[0], Minus(part.args[1]))) for part in parts(self.body) if isinstance(part, Equal)]
+        gaps = [Spike(Plus(part.args[0], Minus(part.args[1]))) for part in parts_of_kind(self.body, Equal)]
         return Landscape(Plus(*gaps), self.bound, dict.fromkeys(symbols_in(self), balls.ZERO))
 
     def kinks(self, lo: arb, hi: arb, at: balls.Point) -> list[arb]:
@@ -88,7 +88,7 @@ class Addition(Total):
     @cached_property
     def _smooth(self) -> bool:
         """Whether the terms make sense between the integers."""
-        stepped = [part for part in parts(self.body) if isinstance(part, Ceiling | Sin | Cos)]
+        stepped = parts_of_kind(self.body, Ceiling, Sin, Cos)
         limits = [limit for part in parts(self.body) if isinstance(part, Addition) for limit in part.args[2:]]
         return not any(self.bound in symbols_in(part) for part in stepped + limits)
 
@@ -134,14 +134,14 @@ class Quadrature(Total):
     def _spikes(self) -> list[Expr]:
         """The δs that this integral removes: an inner one removes those in its own variable."""
         inner = {part.bound for part in parts(self.body) if isinstance(part, Quadrature) and part.bound != self.bound}
-        spikes = dict.fromkeys(part for part in parts(self.body) if isinstance(part, Spike))
+        spikes = parts_of_kind(self.body, Spike)
         return [spike for spike in spikes if self.bound in symbols_in(spike) and inner.isdisjoint(symbols_in(spike))]
 
     @cached_property
     def _outer_spikes(self) -> list[Expr]:
         """The δs that are left when the integral has been taken."""
-        bound = {part.bound for part in parts(self) if isinstance(part, Total)}
-        return [part for part in parts(self.body) if isinstance(part, Spike) and bound.isdisjoint(symbols_in(part))]
+        bound = {part.bound for part in parts_of_kind(self, Total)}
+        return [spike for spike in parts_of_kind(self.body, Spike) if bound.isdisjoint(symbols_in(spike))]
 
     @cached_property
     def _smooth_part(self) -> Expr:
