@@ -253,14 +253,10 @@ def power(base: Expr, exponent: Expr) -> Expr:
     if base.is_Symbol or base.is_Add or base is S.Pi:
         return assembled(Pow, base, exponent)
     if not exponent.is_Rational:
+        if base is ZERO:
+            return Equal.of(exponent, ZERO)
         inert = base.is_Mul or isinstance(base, Node) or (base.is_Rational and base.p > 0)
-        return (
-            assembled(Pow, base, exponent)
-            if inert
-            else Equal.of(exponent, ZERO)
-            if base is ZERO
-            else Pow(base, exponent)
-        )
+        return assembled(Pow, base, exponent) if inert else Pow(base, exponent)
     if base.is_Rational:
         return _power_of_a_number(base, exponent)
     if isinstance(base, Raised) and base.args[0].p > 0:
