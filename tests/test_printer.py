@@ -2,7 +2,8 @@ import pytest
 from sympy import Rational, pi, sqrt, symbols
 
 from symbayes.document.decimals import rounded
-from symbayes.document.printer import as_latex, as_text
+from symbayes.document.printer import Printer, as_text, tidy
+from symbayes.document.styles import Latex
 from symbayes.expressions.core import power
 from symbayes.expressions.functions import Beta, Choose, Exp, Log
 from symbayes.expressions.held import Minus, Over, Plus, Power, Times
@@ -34,7 +35,7 @@ theta, n, k, x, sigma2, mu0 = symbols("theta n k x sigma2 mu0")
     ],
 )
 def test_textbook_forms(expr, text, latex):
-    assert (as_text(expr), as_latex(expr)) == (text, latex)
+    assert (as_text(expr), tidy(Printer(Latex(), None).box(expr).text)) == (text, latex)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from sympy import Expr, Symbol
 
 from symbayes.document import decimals
 from symbayes.document.arrangement import Arrangement, is_negative, with_common_factor, without_minus
-from symbayes.document.styles import Box, Latex, Level, Unicode, row
+from symbayes.document.styles import Box, Level, Unicode, row
 from symbayes.expressions import binders, conditions, core, functions, held, notation
 from symbayes.expressions.assembly import difference, negative, terms_of
 from symbayes.expressions.core import HALF, INFINITY, ONE, SHORT, digits_of, is_infinite, symbols_in
@@ -706,10 +706,6 @@ def as_text(expr: Expr, model: Model | None = None) -> str:
     The model, if given, settles the order of terms and the use of decimals.
     """
     return Printer(Unicode(), model).box(expr).text
-
-
-def as_latex(expr: Expr, model: Model | None = None) -> str:
-    return tidy(Printer(Latex(), model).box(expr).text)
 
 
 def tidy(latex: str) -> str:
