@@ -19,6 +19,7 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from random_atoms import pair_with_atoms
 from random_models import judged, one_unknown
 from random_networks import discrete_network, linear_gaussian, two_unknowns
 from random_programs import any_program
@@ -28,7 +29,7 @@ from symbayes.verify.report import SECONDS_IN_ALL
 
 FAULTS = ("wrong", "failed step", "traceback", "hang", "not compiled")
 MAKERS = [one_unknown] * 3 + [any_quantity] * 2
-MAKERS += [any_program, independent_pair, discrete_network, linear_gaussian, two_unknowns]
+MAKERS += [any_program, independent_pair, discrete_network, linear_gaussian, two_unknowns, pair_with_atoms]
 
 
 def random_case(seed):

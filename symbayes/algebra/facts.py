@@ -54,17 +54,23 @@ from symbayes.numeric import balls
 class Range(NamedTuple):
     """Where a symbol lies.
 
-    The ends of a continuous range have no probability, so only a discrete range includes its own.
+    The ends of a continuous range have no probability, so only a range with atoms includes its own.
     """
 
     lo: Expr = -INFINITY
     hi: Expr = INFINITY
     integer: bool = False
     values: tuple[Expr, ...] | None = None  # where they are listed
+    spiked: bool = False  # whether a continuous variable has point masses
 
     @property
     def discrete(self) -> bool:
         return self.integer or self.values is not None
+
+    @property
+    def has_atoms(self) -> bool:
+        """Whether single values may have positive probability."""
+        return self.spiked or self.discrete
 
     def between(self, lo: Expr, hi: Expr) -> Range:
         return Range(lo, hi, self.integer)
@@ -136,7 +142,7 @@ class Facts:
         symbols = symbols_in(gap)
         ranges = {**dict.fromkeys(by_name(symbols - self.ranges.keys()), Range()), **self.ranges}
         x = next((s for s in reversed(ranges) if s in symbols), None)
-        if x is None or not (line := linear(gap, x)) or (side := self.sign(line[0])) is None:
+        if x is None or not (line := linear(gap, x)) or not (side := self.strict_sign(line[0])):
             return self.ranges
         span, end = ranges[x], quotient(negative(line[1]), line[0])
         if span.integer and end.is_Rational:
@@ -154,6 +160,11 @@ class Facts:
         """1 or -1 where expr is never of the other sign, 0 where it vanishes, and None where that is not proved."""
         signs = self.signs(expr)
         return None if {1, -1} <= signs else sum(signs)
+
+    def strict_sign(self, expr: Expr) -> int:
+        """1 or -1 where expr always has that sign, so that it may be divided by; otherwise 0."""
+        signs = self.signs(expr)
+        return sum(signs) if len(signs) == 1 else 0
 
     def at_most(self, a: Expr, b: Expr) -> bool:
         return self.decide(AtMost(a, b)) is ONE
@@ -218,8 +229,8 @@ class Facts:
     def _structural(self, expr: Expr) -> Signs:
         if expr.is_Symbol:
             span = self.range_of(expr)
-            if span.lo is ZERO and (span.hi is INFINITY or not span.discrete):
-                return NOT_NEGATIVE if span.discrete else POSITIVE
+            if span.lo is ZERO and (span.hi is INFINITY or not span.has_atoms):
+                return NOT_NEGATIVE if span.has_atoms else POSITIVE
             return ANY if span is ANYWHERE else self._of_fraction(expr)
         if expr.is_Mul:
             return reduce(of_product, map(self.signs, expr.args))
@@ -291,7 +302,7 @@ class Facts:
         if type(atom) is SampleSum and atom.body == atom.bound and isinstance(size := atom.args[2], Symbol):
             span = self.range_of(atom.bound)
             lo, hi = (end if is_infinite(end) else size * end for end in (span.lo, span.hi))
-            return Range(lo, hi, values=() if span.discrete else None)
+            return Range(lo, hi, values=() if span.has_atoms else None)
         if isinstance(atom, functions.Log) and (least := self._least_logarithm(atom.args[0])) is not None:
             return Range(least, values=())
         logarithm = None
@@ -322,7 +333,7 @@ class Facts:
         found, pending = {}, set(atoms)
         while pending:
             span = self.atom_range(atom := pending.pop())
-            found[atom] = (atom, span.lo, span.hi, span.discrete)
+            found[atom] = (atom, span.lo, span.hi, span.has_atoms)
             if not (span.lo.is_Number and span.hi.is_Number):
                 pending |= atoms_of(*[end for end in span[:2] if not end.is_Number]) - found.keys()
         return tuple(

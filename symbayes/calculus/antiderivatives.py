@@ -11,12 +11,12 @@ from symbayes.algebra.rational import all_coefficients, atoms_of, coefficients, 
 from symbayes.algebra.signs import ANY
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import roots
+from symbayes.algebra.vanishing import not_zero
 from symbayes.calculus.kernels import same
 from symbayes.calculus.places import crossings
 from symbayes.calculus.task import Task, binder
 from symbayes.errors import Unsolved
 from symbayes.expressions.binders import Bracket, IntegralOf
-from symbayes.expressions.conditions import compare
 from symbayes.expressions.core import HALF, INFINITY, ZERO, holds, is_infinite, power, symbols_in, value
 from symbayes.expressions.functions import ArcTan, Exp, Log
 from symbayes.expressions.held import Approximate, minus, over, raised, times
@@ -42,8 +42,8 @@ def _not_zero(task: Task, expr: Expr) -> tuple[Expr, ...]:
     if 0 not in task.facts.signs(expr):
         return ()
     if symbols <= task.facts.given:
-        return (compare(expr, "!=", 0),)
-    if any(task.facts.range_of(symbol).discrete for symbol in symbols):
+        return (not_zero(expr),)
+    if any(task.facts.range_of(symbol).has_atoms for symbol in symbols):
         raise Unsolved("an exponent may vanish")
     return ()
 

@@ -12,13 +12,14 @@ from symbayes.algebra.facts import Facts, Range
 from symbayes.algebra.product import product_of
 from symbayes.algebra.simplify import simplest, simplify
 from symbayes.algebra.solve import roots
+from symbayes.algebra.vanishing import not_zero, vanishing_coefficients, vanishing_factors
 from symbayes.calculus import antiderivatives, integrals, sums
 from symbayes.calculus.pieces import Piece, split
 from symbayes.calculus.task import Task, added, binder
 from symbayes.errors import Unsolved
 from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.conditions import Abs, AtMost, Delta, Inequality, Mixture
-from symbayes.expressions.core import ONE, ZERO, parts, parts_of_kind, product, symbols_in, value
+from symbayes.expressions.core import ONE, ZERO, parts_of_kind, product, symbols_in, value
 from symbayes.expressions.held import times
 from symbayes.limits import check_time
 from symbayes.steps import Diverges, Line, Worked
@@ -96,7 +97,9 @@ def _by_rules(task: Task, numerical: bool) -> Worked:
 def _with_point_masses(expr: Expr, x: Expr, span: Range, facts: Facts, depth: int, numerical: bool) -> Worked:
     """∫ f(x) δ(g(x)) dx = Σ f(r) / |g'(r)|, over the roots r of g in the range."""
     factors = Mul.make_args(expr)
-    at = next(k for k, f in enumerate(factors) if any(isinstance(p, Delta) and x in symbols_in(p) for p in parts(f)))
+    # The δ in the fewest variables goes first: a prior's point mass is then put into a change of variables.
+    deltas = [(k, delta) for k, f in enumerate(factors) for delta in parts_of_kind(f, Delta) if x in symbols_in(delta)]
+    at, _ = min(deltas, key=lambda pair: len(symbols_in(pair[1]) - facts.given))
     factor, rest = factors[at], Mul(*factors[:at], *factors[at + 1 :])
     if isinstance(factor, Mixture) or factor.is_Add:
         terms = [integrate(rest * term, x, span, facts, depth=depth, numerical=numerical) for term in factor.args]
@@ -104,6 +107,10 @@ def _with_point_masses(expr: Expr, x: Expr, span: Range, facts: Facts, depth: in
     found = roots(factor.args[0], x, facts.within(x, span)) if isinstance(factor, Delta) and not span.integer else None
     if found is None:
         raise Unsolved("the variable cannot be solved for, in a change of variables")
+    outside = product_of(factor.args[0], facts).split(x)[0].expr()  # where this is 0, every x is a root
+    divisors = [*vanishing_coefficients(factor.args[0], x, facts), *vanishing_factors(outside, facts)]
+    if not all(symbols_in(divisor) <= facts.given for divisor in divisors):
+        raise Unsolved("a change of variables would divide by a quantity that may be 0")
     terms = []
     for root in found:
         inside = [facts.decide(AtMost(span.lo, root)), facts.decide(AtMost(root, span.hi))]
@@ -112,4 +119,4 @@ def _with_point_masses(expr: Expr, x: Expr, span: Range, facts: Facts, depth: in
             slope = simplify(value(derivative(factor.args[0], x), {x: root}), there)
             terms.append(product(*inside, simplify(there.resolve(value(rest, {x: root}) / Abs.of(slope)), there)))
     total = sum_of(*terms)
-    return Worked(total, (Line(total, "point-mass"),))
+    return Worked(total, (Line(total, "point-mass", conditions=tuple(map(not_zero, divisors))),))

@@ -9,11 +9,12 @@ from itertools import pairwise
 
 from sympy import Expr, Mul, S, Symbol
 
-from symbayes.algebra.facts import Facts, Range
+from symbayes.algebra.facts import Facts, Range, gap_of
 from symbayes.algebra.product import product_of
 from symbayes.algebra.rational import linear
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import ordered, roots
+from symbayes.algebra.vanishing import vanishing_coefficients
 from symbayes.calculus.places import crossings
 from symbayes.errors import Unsolved
 from symbayes.expressions.binders import Binder
@@ -23,8 +24,10 @@ from symbayes.expressions.core import (
     ONE,
     ZERO,
     Equal,
+    by_name,
     holds,
     is_infinite,
+    is_undefined,
     parts_of_kind,
     product,
     symbols_in,
@@ -71,6 +74,9 @@ def split(expr: Expr, x: Expr, span: Range, facts: Facts) -> list[Piece]:
             plain = Cases(then, _without_ceiling(condition, x, piece.facts), otherwise)
             pending.append(replace(piece, formula=value(piece.formula, {switch: value(plain)})))
             continue
+        if (coefficient := _vanishing_coefficient(condition, x, piece)) is not None:
+            pending += _by_its_sign(coefficient, piece)
+            continue
         found: list[Piece] = []
         for guards, lo, hi, truth in _regions(condition, x, piece, span.integer):
             formula = value(piece.formula, {switch: then if truth else otherwise})
@@ -80,13 +86,38 @@ def split(expr: Expr, x: Expr, span: Range, facts: Facts) -> list[Piece]:
     return _merged(done, x, span)
 
 
+def _vanishing_coefficient(condition: Expr, x: Expr, piece: Piece) -> Expr | None:
+    """A coefficient of x in the condition that needs a case of its own for being 0."""
+    if symbols_in(condition) == {x} or piece.facts.decide(condition).is_Number:
+        return None
+    for each in vanishing_coefficients(gap_of(condition), x, piece.facts):
+        if {Less(0, each), Less(each, 0), Equal(each, 0)}.isdisjoint(piece.guards):
+            return each
+    return None
+
+
+def _by_its_sign(coefficient: Expr, piece: Piece) -> list[Piece]:
+    """The piece in up to three cases. Where the coefficient is 0, that is put into the formula."""
+    at_zero = {coefficient: ZERO}
+    if coefficient.is_Add:
+        lines = [(y, linear(coefficient, y)) for y in by_name(symbols_in(coefficient))]
+        at_zero = next(({y: -line[1] / line[0]} for y, line in lines if line and line[0].is_Rational), {})
+    if not at_zero or is_undefined(formula := value(piece.formula, at_zero)):
+        raise Unsolved("a condition cannot be solved for the variable")
+    sides = [side for side in (Less(coefficient, 0), Less(0, coefficient)) if piece.facts.decide(side) is not ZERO]
+    return [
+        replace(piece, formula=formula, guards=(*piece.guards, Equal(coefficient, 0))),
+        *[replace(piece, facts=piece.facts.assuming(side), guards=(*piece.guards, side)) for side in sides],
+    ]
+
+
 def _without_ceiling(condition: Expr, x: Expr, facts: Facts) -> Expr:
     """⌈u⌉ ≤ k exactly when u ≤ ⌊k⌋, and ⌈u⌉ ≥ k exactly when u > ⌈k⌉ - 1."""
     [ceiling, *others] = [each for each in parts_of_kind(condition, Ceiling) if x in symbols_in(each)]
     marker, u = Symbol("the ceiling"), ceiling.args[0]
     gap = value(condition.args[1] - condition.args[0], {ceiling: marker})
     line = None if others or x in symbols_in(gap) else linear(gap, marker)
-    if line is None or not (side := facts.sign(line[0])):
+    if line is None or not (side := facts.strict_sign(line[0])):
         raise Unsolved("a condition cannot be solved for the variable")
     k = -line[1] / line[0]
     up, down = (k, k) if facts.is_integer(k) else (Ceiling.of(k), floor(k))

@@ -12,8 +12,10 @@ from sympy import Expr, Rational, Symbol
 
 from symbayes.algebra.facts import Facts, Range, above_zero
 from symbayes.algebra.product import Product
+from symbayes.algebra.rational import coefficients
 from symbayes.algebra.signs import POSITIVE
 from symbayes.algebra.simplify import simplify
+from symbayes.algebra.vanishing import not_zero, vanishing_factors
 from symbayes.calculus.kernels import Shape, same, shape_of
 from symbayes.errors import Unsolved
 from symbayes.expressions.assembly import sum_of
@@ -165,7 +167,19 @@ class Task:
             logarithm = Log(size if is_infinite(end) else 1 / size)
             details["like"] = times(raised(size, p if is_infinite(end) else -p), raised(logarithm, q))
             reason += "-like"
-        return Diverges(Step(Claim.DIVERGES, reason, self.unevaluated, None, details, self.facts, (self.x,)))
+        conditions = tuple(map(not_zero, self._leading_factors(end)))
+        return Diverges(
+            Step(Claim.DIVERGES, reason, self.unevaluated, None, details, self.facts, (self.x,), conditions)
+        )
+
+    def _leading_factors(self, end: Expr) -> list[Expr]:
+        """The factors of the integrand's leading term at an end that the given symbols could make 0."""
+        leading = [self.constant]
+        for base, k in self.kernel.powers.items():
+            if 1 in self.facts.signs(k) and (found := coefficients(base, self.x)):
+                leading.append(found[-1] if is_infinite(end) else value(base, {self.x: end}))
+        factors = [base for each in leading for base in vanishing_factors(each, self.facts)]
+        return [factor for factor in dict.fromkeys(factors) if symbols_in(factor) <= self.facts.given]
 
     def term_by_term(self, terms: Sequence[Expr], reason: str, positive: bool = False) -> Worked:
         """Linearity. Terms of both signs may diverge where their sum does not, so their divergence proves nothing."""

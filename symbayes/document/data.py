@@ -8,7 +8,7 @@ from typing import Any
 from sympy import Expr
 
 from symbayes.document.layout import decimal_of
-from symbayes.document.narrator import Narrator
+from symbayes.document.narrator import Narrator, stated
 from symbayes.document.printer import Printer, Stated, tidy
 from symbayes.document.prose import Prose
 from symbayes.document.styles import Latex, Unicode
@@ -49,7 +49,12 @@ class Exporter:
     def reason(self, outcome: Outcome) -> str:
         """Why there is no answer: the last step, after the divergence that it rests on."""
         diverging = [step for step in outcome.steps[-2:-1] if step.claim is Claim.DIVERGES]
-        return " ".join(map(self.words, [*diverging, outcome.steps[-1]]))
+        sentences = list(map(self.words, [*diverging, outcome.steps[-1]]))
+        if outcome.status == "none" and (conditions := stated(outcome.conditions)):
+            sentences.append(
+                self.writer.runs(self.narrator.prose.say("before", "provided", {"conditions": conditions}))
+            )
+        return " ".join(sentences)
 
     def step(self, step: Step, substeps: bool) -> dict[str, Any]:
         found: dict[str, Any] = {"claim": step.claim.value, "reason": step.reason, "words": self.words(step)}

@@ -10,7 +10,7 @@ from flint import arb
 from sympy import Add, Expr
 
 from symbayes.errors import ProblemError
-from symbayes.expressions.assembly import difference, sum_of
+from symbayes.expressions.assembly import difference, negative, sum_of, terms_of
 from symbayes.expressions.core import (
     INFINITY,
     ONE,
@@ -176,6 +176,10 @@ class Kinked(Node):
 
 class Abs(Kinked):
     ball = staticmethod(abs)
+
+    @classmethod
+    def of(cls, u: Expr) -> Expr:
+        return super().of(negative(u) if all(c.p < 0 for _, c in terms_of(u)) else u)
 
     def cases(self) -> Cases:
         return Cases(self.args[0], AtMost(0, self.args[0]), -self.args[0])

@@ -35,7 +35,7 @@ from symbayes.inference.factors import Factor
 from symbayes.inference.results import constant_first, short_name
 from symbayes.model.families import FAMILIES
 from symbayes.model.records import Branch, Distribution, Model, Variable
-from symbayes.steps import Chain, Diverges, Step
+from symbayes.steps import Chain, Diverges, Step, assumption, conditions_in
 
 _DEEPEST_CASES = 40
 
@@ -253,8 +253,8 @@ def normalised(part: Part, x: Expr, span: Range, facts: Facts) -> Part:
     bare = value(part.shown)
     try:
         total = integrate(bare, x, span, facts, numerical=True)
-    except Diverges:
-        return Part(part.branch, part.shown, part.formula, False, part.steps)
+    except Diverges as argument:
+        return replace(part, proper=False, steps=(*part.steps, *assumption(conditions_in(argument.steps))))
     if total.value is ZERO:
         raise ProblemError("This distribution has no weight anywhere in its range, so it cannot be normalised.")
     if total.value is ONE:

@@ -358,7 +358,7 @@ def _may_vanish(others: frozenset[Expr], xs: Sequence[Expr], factors: Collection
     """Whether the factors may be 0, whatever the xs are, on a part of the others' range that is not negligible."""
     cells = [cell for factor in factors if not factor.symbols.isdisjoint(others) for cell in factor.cells.values()]
     switched = [symbols_in(each) for cell in cells for each in parts_of_kind(cell, Indicator, Kinked, Delta, Ceiling)]
-    return any(facts.range_of(x).discrete for x in others) or any(
+    return any(facts.range_of(x).has_atoms for x in others) or any(
         each & others and each.isdisjoint(xs) for each in switched
     )
 

@@ -17,7 +17,7 @@ from symbayes.calculus.task import added, binder
 from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import IntegralOf
-from symbayes.expressions.conditions import Abs, Cases, Delta, Inequality, compare
+from symbayes.expressions.conditions import Abs, Cases, Inequality, compare
 from symbayes.expressions.core import (
     ONE,
     ZERO,
@@ -63,12 +63,6 @@ class Query:
     def facts(self) -> Facts:
         return self.posterior.facts
 
-    def has_masses(self, x: Expr) -> bool:
-        """Whether single values of x may have positive probability."""
-        variable = self.posterior.model.owner(x)
-        spikes = variable and any(holds(cell, Delta) for cell in self.posterior.prior(variable).cells.values())
-        return self.facts.range_of(x).discrete or bool(spikes)
-
     def name_given(self, given: Sequence[Expr]) -> Expr:
         return probability(self.shown, given=given) if self.is_condition else applied("E", self.shown, given=given)
 
@@ -108,7 +102,9 @@ def _require_defined(query: Query) -> None:
         not_zero = isinstance(part, Log) or query.facts.sign(part.exp) == -1
         signs, failures = query.facts.signs(u), []
         failures += [compare(u, "<", 0)] if not_negative and -1 in signs else []
-        failures += [compare(u, "=", 0)] if not_zero and any(map(query.has_masses, query.xs)) else []
+        failures += (
+            [compare(u, "=", 0)] if not_zero and any(query.facts.range_of(x).has_atoms for x in query.xs) else []
+        )
         for failure in failures:
             if query.facts.positive((chance := probability_of(query.posterior, failure)).value):
                 raise NoAnswer(*chance.steps, remark("undefined-somewhere", quantity=query.shown))
@@ -185,6 +181,10 @@ def _by_components(law: Law, factor: Factor, facts: Facts) -> Worked | None:
     try:
         means = [over_law(component, factor, ONE, facts, numerical=False) for _, component in law.components]
     except Unsolved:
+        return None
+    except Diverges:
+        if all(facts.positive(weight) for weight, _ in law.components):
+            raise
         return None
     chains = [[Line(s.right, s.reason, s.details, s.conditions) for s in mean.steps] for mean in means]
     results = [Worked(mean.value, tuple(lines)) for mean, lines in zip(means, chains, strict=True)]
@@ -392,7 +392,7 @@ def _by_a_difference_or_ratio(query: Query, numerical: bool) -> Result | None:
         numerical
         or not isinstance(condition, Inequality)
         or len(query.xs) < 2
-        or any(facts.range_of(x).discrete for x in query.xs)
+        or any(facts.range_of(x).has_atoms for x in query.xs)
     ):
         return None
     low, high = condition.args

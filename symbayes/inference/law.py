@@ -220,7 +220,7 @@ def _between_extremes(formula: Expr, x: Expr, span: Range, facts: Facts) -> tupl
             and symbols_in(factor) - {x} <= facts.given
             and not (span.integer and (factor.strict or abs(line[0]) != 1))
         )
-        if line and usable and (side := facts.sign(line[0])):
+        if line and usable and (side := facts.strict_sign(line[0])):
             end = simplify(-line[1] / line[0], facts)
             lo, hi = (facts.resolve(Max.of(lo, end)), hi) if side > 0 else (lo, facts.resolve(Min.of(hi, end)))
         else:

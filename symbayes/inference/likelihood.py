@@ -234,7 +234,7 @@ class _Working:
             elif (
                 isinstance(base, Inequality)
                 and (line := linear(base.args[1] - base.args[0], x))
-                and self.facts.sign(line[0])
+                and self.facts.strict_sign(line[0])
             ):
                 extreme = self._statistic("min" if self.facts.sign(line[0]) == 1 else "max", x, self._unknown(base))
                 shown.append(ONE if extreme is None else base.xreplace({x: extreme}))

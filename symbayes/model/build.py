@@ -333,7 +333,7 @@ class _Builder:
             facts=self.domains.facts,
             scope=self.scope,
             notation=tuple(self.notation),
-            assumptions=tuple(self.domains.assumptions),
+            assumptions=self.domains.stated_assumptions(),
             depended_on=frozenset(self.depended_on),
             decimals=any(map(has_decimals, self.statements)) or any(holds(entry, Decimal) for entry in supplied),
         )

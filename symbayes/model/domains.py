@@ -71,6 +71,13 @@ class Domains:
             self.facts = self.facts.assuming(condition)
             self.assumptions.append(condition)
 
+    def stated_assumptions(self) -> tuple[Expr, ...]:
+        """A continuous symbol is never taken to be at an end of its range, where an answer may jump."""
+        return tuple(
+            above_zero(gap) if isinstance(each, Inequality) and not self.facts.is_integer(gap := gap_of(each)) else each
+            for each in self.assumptions
+        )
+
     def assume_whole(self, expr: Expr) -> bool:
         """Take the given symbols in expr as whole numbers; and whether expr is one then."""
         for symbol in by_name(symbols_in(expr) & self.facts.given) if not self.facts.is_integer(expr) else ():
@@ -96,7 +103,7 @@ class Domains:
         ends = value(first.lo), value(first.hi)
         random_ends = any(symbols_in(end) - self.facts.given for end in ends)
         if random_ends and variable.shape == "scalar" and not (others or first.weights):
-            self.supports[variable.symbol] = variable.span.between(*ends)
+            self.supports[variable.symbol] = variable.span._replace(lo=ends[0], hi=ends[1], values=None)
 
     def assume_if_possible(self, condition: Expr) -> bool:
         """Assume what the condition asks of the given symbols; and whether it can hold."""
@@ -277,7 +284,8 @@ class Domains:
         if all(part.weights for part in parts):
             return Range(lo, hi, all(key.is_Integer for key in keys), tuple(keys))
         if not all(part.discrete for part in parts):
-            return Range(lo, hi)
+            mixed = [component for part in parts for _, component in part.components]
+            return Range(lo, hi, spiked=any(part.weights for part in (*parts, *mixed)))
         return Range(
             lo if self.facts.is_integer(lo) else Ceiling.of(lo), hi if self.facts.is_integer(hi) else floor(hi), True
         )

@@ -1,0 +1,48 @@
+"""Factors that may be 0. A rule that divides by one holds only where it is not, and that case may matter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sympy import Expr, Mul
+
+from symbayes.algebra.facts import Facts, above_zero
+from symbayes.algebra.product import product_of
+from symbayes.algebra.rational import statistics
+from symbayes.expressions.binders import Binder
+from symbayes.expressions.conditions import Cases, Kinked, compare
+from symbayes.expressions.core import ONE, Indicator, holds, symbols_in
+from symbayes.expressions.functions import Ceiling
+
+
+def not_zero(expr: Expr) -> Expr:
+    """The condition expr ≠ 0, with c - 1 ≠ 0 as c ≠ 1."""
+    left, right = sorted(above_zero(expr).args, key=lambda side: bool(symbols_in(side)))
+    return compare(right, "!=", left)
+
+
+def vanishing_factors(expr: Expr, facts: Facts) -> list[Expr]:
+    """The factors that may be 0 for some values of their symbols."""
+    powers = product_of(expr, facts).powers.items() if symbols_in(expr) else ()
+    return [base for base, k in powers if symbols_in(base) and 1 in facts.signs(k) and 0 in facts.signs(base)]
+
+
+def vanishing_coefficients(expr: Expr, x: Expr, facts: Facts) -> Iterator[Expr]:
+    """The coefficients of x whose being 0 is not negligible, as k in kx is for a count or a given symbol k."""
+    for coefficient in _coefficients_of(x, expr):
+        for factor in vanishing_factors(coefficient, facts):
+            symbols, is_flat_somewhere = symbols_in(factor), holds(factor, Indicator, Kinked, Cases, Ceiling)
+            if symbols <= facts.given or is_flat_somewhere or any(facts.range_of(y).has_atoms for y in symbols):
+                yield factor
+
+
+def _coefficients_of(x: Expr, expr: Expr) -> Iterator[Expr]:
+    """Whatever takes some of the x out of expr by being 0: k in kx, in e^(kx) and in x^k, and k - 1 in k^x."""
+    for statistic, coefficient in statistics(expr, x).items():
+        yield from [coefficient] if statistic is not ONE else []
+        for factor in Mul.make_args(statistic):
+            for arg in factor.args if not isinstance(factor, Binder) else ():
+                if x in symbols_in(arg):
+                    yield from _coefficients_of(x, arg)
+                elif factor.is_Pow:
+                    yield from [arg, arg - 1] if arg is factor.base else [arg]
