@@ -205,6 +205,10 @@ class Facts:
         composite = expr.is_Add or expr.is_Mul or isinstance(expr, Kinked | functions.Factorial | functions.Choose)
         return all(map(self.is_integer, expr.args)) if composite else isinstance(expr, Indicator | functions.Ceiling)
 
+    def integers_between(self, lo: Expr, hi: Expr) -> Range:
+        first = lo if self.is_integer(lo) else functions.Ceiling.of(lo)
+        return Range(first, hi if self.is_integer(hi) else functions.floor(hi), True)
+
     def signs(self, expr: Expr) -> Signs:
         """The signs that expr may take."""
         if expr.is_Rational:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sympy import Expr, Mul
+from sympy import Expr, Mul, Pow
 
 from symbayes.algebra.facts import Facts, above_zero
 from symbayes.algebra.product import product_of
 from symbayes.algebra.rational import statistics
 from symbayes.expressions.binders import Binder
 from symbayes.expressions.conditions import Cases, Kinked, compare
-from symbayes.expressions.core import ONE, Indicator, holds, symbols_in
+from symbayes.expressions.core import ONE, ZERO, Indicator, Substitution, holds, parts_of_kind, symbols_in, value
 from symbayes.expressions.functions import Ceiling
 
 
@@ -25,6 +25,12 @@ def vanishing_factors(expr: Expr, facts: Facts) -> list[Expr]:
     """The factors that may be 0 for some values of their symbols."""
     powers = product_of(expr, facts).powers.items() if symbols_in(expr) else ()
     return [base for base, k in powers if symbols_in(base) and 1 in facts.signs(k) and 0 in facts.signs(base)]
+
+
+def unless_flat(slope: Expr, x: Expr, facts: Facts) -> tuple[Expr, ...]:
+    """The condition under which a slope that keeps one sign is not 0 for every x."""
+    size = product_of(slope, facts).split(x)[0].expr()
+    return (above_zero((facts.sign(size) or 1) * size),) if 0 in facts.signs(size) else ()
 
 
 def vanishing_coefficients(expr: Expr, x: Expr, facts: Facts) -> Iterator[Expr]:
@@ -46,3 +52,9 @@ def _coefficients_of(x: Expr, expr: Expr) -> Iterator[Expr]:
                     yield from _coefficients_of(x, arg)
                 elif factor.is_Pow:
                     yield from [arg, arg - 1] if arg is factor.base else [arg]
+
+
+def exponents_of_zero(expr: Expr, at: Substitution, facts: Facts) -> list[Expr]:
+    """The exponents, perhaps negative, of the bases that are 0 at a point. 0^k is finite only for k ≥ 0."""
+    exponents = [value(each.exp, at) for each in parts_of_kind(expr, Pow) if value(each.base, at) is ZERO]
+    return [k for k in exponents if symbols_in(k) and -1 in facts.signs(k)]

@@ -63,8 +63,9 @@ def _polynomial_factors(kernel: Product, xs: Sequence[Expr], keep: Sequence[Expr
 
 def dirichlet_shapes(kernel: Product, xs: Sequence[Expr]) -> list[Expr] | None:
     """The aᵢ where the kernel is Π xᵢ^(aᵢ-1) on a simplex."""
-    others = [base for base in kernel.powers if base not in xs and not isinstance(base, Delta)]
-    return None if others or kernel.exponent is not ZERO else [sum_of(kernel.powers.get(x, ZERO), ONE) for x in xs]
+    others = [base for base in kernel.powers if base not in xs]
+    is_plain = not others[1:] and all(isinstance(base, Delta) for base in others) and kernel.exponent is ZERO
+    return [sum_of(kernel.powers.get(x, ZERO), ONE) for x in xs] if is_plain else None
 
 
 def over_simplex(expr: Expr, xs: Sequence[Expr], facts: Facts, name: Expr | None = None) -> Worked:

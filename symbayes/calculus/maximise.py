@@ -24,6 +24,7 @@ from symbayes.algebra.rational import (
 from symbayes.algebra.signs import NEGATIVE, POSITIVE
 from symbayes.algebra.simplify import complexity, logarithm, simplify
 from symbayes.algebra.solve import roots
+from symbayes.algebra.vanishing import unless_flat
 from symbayes.calculus.pieces import Piece, split
 from symbayes.calculus.places import turns, vanishes_toward
 from symbayes.calculus.series import ratio_of
@@ -177,8 +178,7 @@ class _Search:
 
     def _at_an_end(self, piece: Piece, kernel: Product, slope: Expr, sign: int) -> Maximum:
         end, where = piece.hi if sign > 0 else piece.lo, enclosed("()", piece.lo, piece.hi)
-        size = product_of(slope, piece.facts).split(self.x)[0].expr()  # where this vanishes, the function is flat
-        strictly = self._assumable([above_zero((piece.facts.sign(size) or 1) * size)] * (0 in piece.facts.signs(size)))
+        strictly = self._assumable(list(unless_flat(slope, self.x, piece.facts)))
         reason, facts = "rising" if sign > 0 else "falling", piece.facts.assuming(*strictly)
         self.steps.append(self.step(Claim.SIGN, reason, slope, Integer(sign), facts, range=where, conditions=strictly))
         if is_infinite(end):

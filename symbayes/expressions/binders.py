@@ -345,8 +345,9 @@ class SampleSum(Binder):
             for term, count in terms:
                 total = self.fold(total, term, count)
             return total if few else None
-        i = sympy.Symbol("i")
-        return self.twin(body.subs(x, sympy.IndexedBase(x.name)[i]), (i, 1, size))
+        i, j = sympy.symbols("i j")
+        inner = {each: each.xreplace({i: j}) for each in body.atoms(sympy.Sum, sympy.Product)}  # such as the mean
+        return self.twin(body.xreplace({**inner, x: sympy.IndexedBase(x.name)[i]}), (i, 1, size))
 
 
 class SampleProduct(SampleSum):

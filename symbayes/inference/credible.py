@@ -11,6 +11,7 @@ from sympy import Expr, Integer, Symbol
 
 from symbayes.algebra.derivative import log_derivative
 from symbayes.algebra.facts import Range
+from symbayes.algebra.vanishing import unless_flat
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.kernels import NormalKernel, StudentKernel
 from symbayes.calculus.pieces import Piece
@@ -63,9 +64,9 @@ def highest_density(law: Law, level: Expr) -> Result:
         raise NoAnswer(*law.steps, remark("hpd-flat"))
     if sign:
         end = quantile(law, level if sign < 0 else 1 - level)
-        monotone = Step(
-            Claim.SIGN, "hpd-falling" if sign < 0 else "hpd-rising", slope, Integer(sign), {"x": x}, law.inside, (x,)
-        )
+        strictly = unless_flat(slope, x, law.inside)
+        reason, facts = "hpd-falling" if sign < 0 else "hpd-rising", law.inside.assuming(*strictly)
+        monotone = Step(Claim.SIGN, reason, slope, Integer(sign), {"x": x}, facts, (x,), strictly)
         ends = [law.span.lo, end.value] if sign < 0 else [end.value, law.span.hi]
         return Result(
             name, enclosed("[]", *ends), (*law.steps, monotone, *[step for step in end.steps if step not in law.steps])

@@ -101,6 +101,7 @@ class Density:
             if distribution.weights:
                 continue
             span = variable.span.between(value(distribution.lo), value(distribution.hi))
+            span = facts.integers_between(span.lo, span.hi) if span.integer else span
             span = span if distribution.family != "Jeffreys" else variable.span
             there = facts.within(variable.symbol, span) if variable.shape == "scalar" else facts
             there = there.assuming(*Mul.make_args(part.condition))
@@ -223,6 +224,7 @@ def part_of(branch: Branch, distribution: Distribution, variable: Variable, fact
     else:
         shown, formula = distribution.formula, value(distribution.formula)
     lo, hi = value(distribution.lo), value(distribution.hi)
+    lo, hi = facts.integers_between(lo, hi)[:2] if span.integer else (lo, hi)
     bounds = [AtMost.of(each, x) for each in _each_of(lo, Max) if each != span.lo]
     bounds += [AtMost.of(x, each) for each in _each_of(hi, Min) if each != span.hi]
     support = facts.resolve(product(*bounds))

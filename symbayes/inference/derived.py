@@ -17,7 +17,7 @@ from symbayes.calculus.integrate import integrate
 from symbayes.calculus.places import image
 from symbayes.errors import Unsolved
 from symbayes.expressions.binders import DerivativeOf, IntegralOf
-from symbayes.expressions.conditions import Abs, Cases, Delta, Inequality, Kinked, Mixture, Not, compare
+from symbayes.expressions.conditions import Abs, Delta, Kinked, compare
 from symbayes.expressions.core import (
     INFINITY,
     ONE,
@@ -26,7 +26,6 @@ from symbayes.expressions.core import (
     Indicator,
     holds,
     is_infinite,
-    parts,
     parts_of_kind,
     symbols_in,
     value,
@@ -35,7 +34,7 @@ from symbayes.expressions.functions import Ceiling
 from symbayes.expressions.held import At, Named, dot, plus, times
 from symbayes.expressions.notation import probability
 from symbayes.inference.densities import with_range
-from symbayes.inference.factors import Factor, product_at
+from symbayes.inference.factors import Factor, delta_by_branches, product_at
 from symbayes.inference.gaussian import joint_normal, linear_combination
 from symbayes.inference.law import Law, law_from, tabled_law
 from symbayes.inference.posterior import Posterior
@@ -120,7 +119,7 @@ def _by_elimination(
     numerical: bool,
 ) -> Law:
     """The joint density, with the quantity tied to a new variable, and every old one eliminated."""
-    tie = Equal(y, quantity) if span.integer else _tie(y, quantity, posterior.facts)
+    tie = Equal(y, quantity) if span.integer else delta_by_branches(y - quantity, posterior.facts.within(y, span), y)
     return posterior.marginal(
         y,
         [*factors, Factor.of(tie if span.integer else Delta(y - quantity), tie)],
@@ -128,26 +127,6 @@ def _by_elimination(
         posterior.facts.within(y, span),
         numerical,
     )
-
-
-def _tie(y: Expr, quantity: Expr, facts: Facts) -> Expr:
-    """δ(y - quantity), with a term for each branch of a minimum, a maximum or an `if`."""
-    switch = next((part for part in parts(quantity) if isinstance(part, Kinked | Cases | Inequality)), None)
-    if switch is None:
-        spans = [facts.range_of(x) for x in symbols_in(quantity) - facts.given]
-        if holds(quantity, Indicator, Ceiling) or (spans and all(span.discrete and not span.values for span in spans)):
-            raise Unsolved("the quantity may have endlessly many point masses beside its density")
-        return Delta(y - quantity)
-    cases = (
-        switch.cases()
-        if isinstance(switch, Kinked)
-        else switch
-        if isinstance(switch, Cases)
-        else Cases(ONE, switch, ZERO)
-    )
-    then, condition, otherwise = cases.args
-    branches = ((then, condition), (otherwise, Not.of(condition)))
-    return Mixture.of(*[when * _tie(y, value(quantity, {switch: branch}), facts) for branch, when in branches])
 
 
 def _regrouped(

@@ -8,7 +8,21 @@ from functools import cached_property
 
 from sympy import Expr
 
-from symbayes.expressions.core import ZERO, Substitution, product, symbols_in, value
+from symbayes.algebra.facts import Facts
+from symbayes.errors import Unsolved
+from symbayes.expressions.conditions import Cases, Delta, Inequality, Kinked, Mixture, Not
+from symbayes.expressions.core import (
+    ONE,
+    ZERO,
+    Indicator,
+    Substitution,
+    holds,
+    parts_of_kind,
+    product,
+    symbols_in,
+    value,
+)
+from symbayes.expressions.functions import Ceiling
 from symbayes.expressions.held import Named
 from symbayes.limits import check_time
 
@@ -71,3 +85,19 @@ def connected(factors: Sequence[Factor], start: Iterable[Expr], given: frozenset
                 reached.add(factor)
                 pending.extend(factor.symbols - given)
     return [factor for factor in factors if factor in reached]
+
+
+def delta_by_branches(gap: Expr, facts: Facts, *new: Expr) -> Expr:
+    """δ(gap), with a term for each branch of a minimum, a maximum or an `if`. `new` is a variable that it defines."""
+    switch = next(iter(parts_of_kind(gap, Kinked, Cases, Inequality)), None)
+    if switch is None:
+        spans = [facts.range_of(x) for x in symbols_in(gap).difference(facts.given, new)]
+        if holds(gap, Indicator, Ceiling) or (spans and all(span.discrete and not span.values for span in spans)):
+            raise Unsolved("the quantity may have endlessly many point masses beside its density")
+        return Delta.of(gap)
+    if isinstance(switch, Inequality):
+        then, condition, otherwise = ONE, switch, ZERO
+    else:
+        then, condition, otherwise = (switch.cases() if isinstance(switch, Kinked) else switch).args
+    branches = ((then, condition), (otherwise, Not.of(condition)))
+    return Mixture.of(*[when * delta_by_branches(value(gap, {switch: b}), facts, *new) for b, when in branches])

@@ -124,15 +124,16 @@ class Law:
         return integrate(product(g, self.density), self.x, self.span, facts or self.facts, numerical=numerical)
 
 
+def _place_of(delta: Expr, x: Expr) -> Expr:
+    if (line := linear(delta.args[0], x)) is None:
+        raise Unsolved("the place of a point mass could not be found")
+    return quotient(negative(line[1]), line[0])
+
+
 def _point_masses(formula: Expr, x: Expr, span: Range, facts: Facts) -> dict[Expr, tuple[Expr, Expr]]:
     """Where each δ lies, and the mass that the formula gives that place."""
-    found = {}
-    for delta in parts_of_kind(formula, Delta):
-        if (line := linear(delta.args[0], x)) is None:
-            raise Unsolved("the place of a point mass could not be found")
-        at = quotient(negative(line[1]), line[0])
-        found[delta] = at, integrate(formula * Equal(x, at), x, span, facts).value
-    return found
+    places = {delta: _place_of(delta, x) for delta in parts_of_kind(formula, Delta)}
+    return {delta: (at, integrate(formula * Equal(x, at), x, span, facts).value) for delta, at in places.items()}
 
 
 def without_null_masses(formula: Expr, x: Expr, span: Range, facts: Facts) -> Expr:
@@ -318,8 +319,8 @@ def _as_mixture(kernel: Expr, total: Expr, x: Expr, name: Expr, span: Range, fac
         weight, working = _weight(share, total, len(names) + 1, facts)
         steps += working
         if deltas := [factor for factor in Mul.make_args(term) if isinstance(factor, Delta)]:
-            densities.append(times(weight, deltas[0]))
-            names.append(times(weight, applied("Point", x - deltas[0].args[0])))
+            densities.append(times(weight, Delta(x - (at := _place_of(deltas[0], x)))))
+            names.append(times(weight, applied("Point", at)))
             continue
         term, tight = tightened(term, x, span, facts)
         found = naming(term, x, tight, facts) if not holds(term, Delta, Cases) else None

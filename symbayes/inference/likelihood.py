@@ -5,7 +5,7 @@ A sample enters through its sufficient statistics, which are read off the densit
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from flint import fmpq
@@ -15,12 +15,13 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.product import Product, product_of
 from symbayes.algebra.rational import linear, rational, statistics
 from symbayes.algebra.simplify import READABLE, simplify
+from symbayes.algebra.vanishing import exponents_of_zero
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.task import binder
 from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.binders import Sample, SampleMax, SampleMin, SampleProduct, SampleSum, fraction_at, put_in
-from symbayes.expressions.conditions import Cases, Delta, Inequality, Max, Min, Mixture, compare
+from symbayes.expressions.conditions import Cases, Delta, Inequality, Kinked, Max, Min, Mixture, compare
 from symbayes.expressions.core import (
     HALF,
     ONE,
@@ -39,11 +40,11 @@ from symbayes.expressions.core import (
     symbols_in,
     value,
 )
-from symbayes.expressions.functions import Exp, Log
+from symbayes.expressions.functions import Ceiling, Exp, Log
 from symbayes.expressions.held import Named, Power, dot, minus, plus, raised, times
 from symbayes.expressions.notation import Bar, Flag, probability
 from symbayes.inference.densities import Density, Part
-from symbayes.inference.factors import Factor
+from symbayes.inference.factors import Factor, delta_by_branches
 from symbayes.inference.results import constant_first
 from symbayes.model.records import Censored, Condition, Observation, Summary, Values
 from symbayes.steps import Chain, Line, Step
@@ -68,29 +69,35 @@ def event_of(observation: Observation) -> Expr:
     return observation.variable.symbol if isinstance(observation, Summary) else observation.notation
 
 
-def of_condition(observation: Condition | Censored, facts: Facts) -> Likelihood:
-    """An equation between continuous quantities has a density, and not a probability."""
+def of_condition(observation: Condition | Censored, facts: Facts, is_possible: Callable[[Expr], bool]) -> Likelihood:
+    """An equation between continuous quantities has a density, unless it is met with positive probability."""
     factors, discrete = [], True
     for factor in Mul.make_args(value(observation.condition)):
-        continuous = any(not facts.range_of(s).discrete for s in symbols_in(factor) - facts.given)
-        if isinstance(factor, Equal) and continuous and not any(holds(arg, Indicator) for arg in factor.args):
-            factor, discrete = Delta(factor.args[0] - factor.args[1]), False
+        spans = [facts.range_of(s) for s in symbols_in(factor) - facts.given]
+        if isinstance(factor, Equal) and not all(span.discrete for span in spans):
+            gap = factor.args[0] - factor.args[1]
+            may_be_atom = holds(gap, Indicator, Kinked, Cases, Ceiling) or any(span.has_atoms for span in spans)
+            if not (facts.is_integer(gap) or (may_be_atom and is_possible(factor))):
+                factor, discrete = delta_by_branches(gap, facts), False
         factors.append(factor)
     return Likelihood(observation, Factor.of(Flag(observation.condition), Mul(*factors)), discrete=discrete)
 
 
-def likelihood_of(observation: Values | Summary | Censored, density: Density, facts: Facts) -> Likelihood:
+def likelihood_of(
+    observation: Values | Summary | Censored, density: Density, facts: Facts, seen: Likelihood | None = None
+) -> Likelihood:
+    """`seen` is what a censored observation says of the variable itself, which is to be integrated out."""
     if not density.proper:
         raise ProblemError(
             f"Only a prior may be improper, and the density of {density.variable.name} has no finite integral."
         )
     event, formulas, steps, complete = event_of(observation), [], [], True
-    discrete = density.variable.span.discrete or isinstance(observation, Censored)
+    discrete = seen.discrete if seen else density.variable.span.discrete
     for part in density.parts:
         name = probability(event, given=density.name(part=part).args[2].args, discrete=discrete)
-        working = _Working(observation, density, part, facts.assuming(*Mul.make_args(part.condition)))
+        working = _Working(observation, density, part, facts.assuming(*Mul.make_args(part.condition)), seen)
         formula, lines = working.lines()
-        if is_undefined(formula):
+        if is_undefined(formula) or working.may_be_infinite():
             raise ProblemError(
                 f"The density of {density.variable.name} is infinite or undefined at an observed value. "
                 "Check the data against the ends of its support."
@@ -142,6 +149,7 @@ class _Working:
     density: Density
     part: Part
     facts: Facts
+    seen: Likelihood | None
     complete: bool = True
     as_written: bool = False  # whether the last line already reads better than constant · kernel would
     integration: tuple[Line, ...] = ()
@@ -151,10 +159,19 @@ class _Working:
     def x(self) -> Expr:
         return self.density.variable.symbol
 
+    def may_be_infinite(self) -> bool:
+        """Whether a value at an end of the support makes the density 0^k, for a k that may be negative."""
+        distribution = self.part.branch.distribution
+        if not isinstance(self.observation, Values) or distribution.discrete:
+            return False
+        ends = [end for end in map(value, (distribution.lo, distribution.hi)) if (end,) in self.observation.counts]
+        return any(exponents_of_zero(self.part.formula, {self.x: end}, self.facts) for end in ends)
+
     def lines(self) -> tuple[Expr, Lines]:
         observation, weights = self.observation, self.part.branch.distribution.weights
         listed = weights and self.density.variable.span.discrete
         if isinstance(observation, Censored):
+            assert self.seen is not None
             if listed and weights:
                 shown = plus(
                     *[
@@ -164,7 +181,7 @@ class _Working:
                     ]
                 )
                 return value(shown), [(shown, "", {})]
-            return self._censored(observation)
+            return self._censored(self.seen)
         if isinstance(observation, Summary):
             if observation.known["n"] is ONE and "sum" in observation.known:
                 return self._each({(observation.known["sum"],): 1})
@@ -184,14 +201,12 @@ class _Working:
             return self._each(observation.counts)
         return self._sample(Integer(observation.size))
 
-    def _censored(self, observation: Censored) -> tuple[Expr, Lines]:
-        span = self.density.variable.span
-        worked = integrate(self.part.formula * value(observation.condition), self.x, span, self.facts, numerical=True)
+    def _censored(self, seen: Likelihood) -> tuple[Expr, Lines]:
+        span, integrand = self.density.variable.span, product(self.part.formula, seen.factor.at({}))
+        worked = integrate(integrand, self.x, span, self.facts, numerical=True)
         self.integration, self.as_written = worked.lines, True
-        first = (
-            worked.lines[0].shown if worked.lines else binder(self.part.formula * observation.condition, self.x, span)
-        )
-        return worked.value, [(first, "censored", {"x": self.x})]
+        first = worked.lines[0].shown if worked.lines and seen.discrete else binder(integrand, self.x, span)
+        return worked.value, [(first, "censored" if seen.discrete else "", {"x": self.x})]
 
     def _each(self, counts: Mapping[tuple[Expr, ...], int]) -> tuple[Expr, Lines]:
         """The density at each value, multiplied."""
@@ -209,13 +224,11 @@ class _Working:
             self.part.branch.distribution.family in ("Normal", "LogNormal", "Cauchy", "Laplace", "StudentT")
             and len(factors) == 1
         )
-        if (
-            any(holds(part.formula, Delta) for part in self.density.parts)
-            or (len(factors) > 1 and self.density.variable.shape != "counts")
-            or len(factors) > 3
-        ):
+        if any(holds(part.formula, Delta) for part in self.density.parts):  # a mass, or a density, at each value
+            return formula, [(dot(*factors) if len(factors) <= 4 and formula is not ZERO else formula, "", {})]
+        if (len(factors) > 1 and self.density.variable.shape != "counts") or len(factors) > 3:
             general = Named(SampleProduct(self.part.shown, self.x, Integer(sum(counts.values()))), formula)
-            return formula, [(general if len(factors) > 1 else formula, "", {})]
+            return formula, [(general, "", {})]
         return formula, [(dot(*shown) if formula is not ZERO else ZERO, "", {})]
 
     def _sample(self, n: Expr) -> tuple[Expr, Lines]:

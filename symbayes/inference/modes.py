@@ -102,11 +102,13 @@ def maximum_likelihood(posterior: Posterior, xs: Sequence[Expr]) -> tuple[Settin
     over.
     """
     factors = [each.factor for each in posterior.likelihoods]
+    simplexes = [variable for variable in posterior.model.variables_of(xs) if variable.shape == "simplex"]
+    xs = [*xs, *(share for variable in simplexes for share in variable.symbols)]  # which are tied by their sum
     direct = frozenset().union(*[factor.symbols for factor in factors]) - posterior.facts.given
     between = [
         v
         for v in posterior.unknowns
-        if not direct.issuperset(xs)
+        if not direct.union(*[variable.symbols for variable in simplexes]).issuperset(xs)
         and not set(xs).intersection(v.symbols)
         and {s for a in posterior.ancestors(v.symbols) for s in a.symbols} & set(xs)
     ]

@@ -17,9 +17,9 @@ from symbayes.calculus.kernels import NormalKernel
 from symbayes.errors import ProblemError, Unsolved, located
 from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import IntegralOf
-from symbayes.expressions.core import ONE, ZERO, parts, power, symbols_in
+from symbayes.expressions.core import ONE, ZERO, Indicator, holds, parts, power, symbols_in
 from symbayes.expressions.held import Named, Over, dot, times
-from symbayes.expressions.notation import DATA, Listing, Subscript, abridged, probability
+from symbayes.expressions.notation import DATA, Flag, Listing, Subscript, abridged, probability
 from symbayes.inference.densities import Density, density_of
 from symbayes.inference.elimination import Eliminator
 from symbayes.inference.enumeration import MOST_ROWS, Enumeration, enumerated
@@ -104,13 +104,28 @@ class Inference(Memo):
         sizes = sizes or {variable: ONE for variable in self.model.variables if parent.symbol in variable.mentions}
         return [(self.density(variable), size) for variable, size in sizes.items()]
 
+    def _is_possible(self, event: Expr) -> bool:
+        """Whether the priors, proper or not, give an event any weight."""
+        prior = self.posterior(0)
+        factors = [Factor.of(Flag(event), event), *map(prior.prior, prior.ancestors(symbols_in(event)))]
+        try:
+            weight = product_at(self.eliminator.reduce(factors, [], self.facts, numerical=True).factors, {})
+        except Diverges:
+            return True
+        if holds(weight := simplify(weight, self.facts), Indicator) and not self.facts.positive(weight):
+            raise Unsolved("whether the observed value is a point mass depends on the symbols")
+        return weight is not ZERO
+
     def likelihood(self, observation: Observation, hidden: bool) -> Likelihood:
         def work() -> Likelihood:
             with located(observation.statement.line, observation.statement.source):
-                if isinstance(observation, Condition) or (isinstance(observation, Censored) and hidden):
-                    return of_condition(observation, self.facts)
-                assert isinstance(observation, Values | Summary | Censored)
-                return likelihood_of(observation, self.density(observation.variable), self.facts)
+                if isinstance(observation, Values | Summary):
+                    return likelihood_of(observation, self.density(observation.variable), self.facts)
+                assert isinstance(observation, Condition | Censored)
+                seen = of_condition(observation, self.facts, self._is_possible)
+                if isinstance(observation, Condition) or hidden:
+                    return seen
+                return likelihood_of(observation, self.density(observation.variable), self.facts, seen)
 
         return self.remembered(("likelihood", observation, hidden), work)
 
@@ -144,7 +159,7 @@ class Posterior(Memo):
         """The data, as they are written after the bar."""
         written = self._written(self.observations)
         if written == [DATA] and self.stage < self.model.stages:
-            return [Subscript(DATA, Listing(*abridged([Integer(k + 1) for k in range(self.stage)], 3)))]
+            return [Subscript(DATA, Flag, Listing(*abridged([Integer(k + 1) for k in range(self.stage)], 3)))]
         return written
 
     def _written(self, observations: Sequence[Observation]) -> list[Expr]:

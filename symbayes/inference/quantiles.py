@@ -16,7 +16,7 @@ from symbayes.calculus.kernels import Kernel, NormalKernel
 from symbayes.calculus.series import Series
 from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.binders import IntegralOf, SumOf
-from symbayes.expressions.conditions import compare
+from symbayes.expressions.conditions import AtMost, Less, compare
 from symbayes.expressions.core import (
     HALF,
     INFINITY,
@@ -165,6 +165,31 @@ def _first_integer(law: Law, level: Expr) -> Expr:
             middle = (below + above) // 2
             below, above = (middle, above) if short(middle) else (below, middle)
         return Integer(above)
+
+
+def gaps_in(law: Law) -> list[Expr]:
+    """Where each stretch of no probability begins, between two parts of a continuous law."""
+    if law.span.discrete or len(law.pieces) + len(law.atoms) < 2:
+        return []
+    if any(piece.guards for piece in law.pieces):
+        raise Unsolved("the distribution function depends on how the symbols compare")
+    ends = dict.fromkeys([*law.atoms, *(piece.hi for piece in law.pieces)])
+    return [
+        end
+        for end in ends
+        if end != law.span.hi
+        and not any(
+            law.facts.at_most(piece.lo, end) and law.facts.decide(Less(end, piece.hi)) is ONE for piece in law.pieces
+        )
+    ]
+
+
+def is_met_in_a_gap(law: Law, level: Expr) -> bool:
+    """Whether the distribution function stays at the level over a stretch."""
+    signs = [law.facts.signs(law.integral(AtMost.of(law.x, start)).value - level) for start in gaps_in(law)]
+    if any(0 in each and each != {0} for each in signs):
+        raise Unsolved("where the distribution function reaches the level depends on the symbols")
+    return {0} in signs
 
 
 def distribution_function(law: Law, t: Expr, level: Expr) -> tuple[Expr, Range, list[Line]]:

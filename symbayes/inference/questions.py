@@ -16,7 +16,7 @@ from symbayes.expressions.conditions import Both, Comparison, compare
 from symbayes.expressions.core import HALF, Label, is_infinite, parts_of_kind, symbols_in, value
 from symbayes.expressions.held import Named
 from symbayes.expressions.notation import Listing, Subscript, applied, enclosed, grid, joined
-from symbayes.inference import credible, decisions, joint, modes, moments, quantiles
+from symbayes.inference import credible, decisions, hypotheses, joint, modes, moments, quantiles
 from symbayes.inference.derived import direction, law_of, variables_in
 from symbayes.inference.elimination import MayDiverge
 from symbayes.inference.expectation import probability_of
@@ -328,7 +328,7 @@ answers("sd")(lambda asked: _entrywise(asked, asked.subject(), "sd", moments.sta
 @answers("eap")
 def _mean(asked: Asking) -> Result:
     if asked.question.given:
-        return decisions.conditional_mean(
+        return hypotheses.conditional_mean(
             asked.posterior, asked.scalar(asked.subject()), asked.conditions(asked.question.given)
         )
     return _entrywise(asked, asked.subject(), "E", moments.mean)
@@ -349,14 +349,14 @@ def _probability(asked: Asking) -> Result:
     asked.expect(1, 20, "P(condition) or P(A | B)")
     event = asked.conditions(asked.question.arguments)
     if asked.question.given:
-        return decisions.conditional(asked.posterior, event, asked.conditions(asked.question.given))
+        return hypotheses.conditional(asked.posterior, event, asked.conditions(asked.question.given))
     return probability_of(asked.posterior, event)
 
 
 @answers("odds")
 def _odds(asked: Asking) -> Result:
     asked.expect(1, 1, "odds(condition)")
-    return decisions.odds(asked.posterior, asked.conditions(asked.question.arguments))
+    return hypotheses.odds(asked.posterior, asked.conditions(asked.question.arguments))
 
 
 @answers("density")
@@ -369,7 +369,7 @@ def _density(asked: Asking) -> Result:
         or variables_in(asked.posterior, condition.args[2])
     ):
         raise ProblemError("This question is written as density(x = 0.3), with a number on the right.")
-    return decisions.density_at(asked.posterior, *condition.args[1:])
+    return hypotheses.density_at(asked.posterior, *condition.args[1:])
 
 
 def _through_quantiles(
@@ -382,7 +382,7 @@ def _through_quantiles(
         len(xs) == 1
         and not plain.is_Symbol
         and (sign := direction(law := posterior.law(xs[0]), plain))
-        and (sign > 0 or not law.atoms)
+        and (sign > 0 or not (law.atoms or quantiles.gaps_in(law)))
     ):
         inner = find(law, level if sign > 0 else mirrored)
         # Where a discrete distribution function meets the level exactly, a falling function takes the next value.
@@ -454,7 +454,7 @@ def _highest_density(asked: Asking) -> Result:
 def _bayes_factor(asked: Asking) -> Result:
     asked.expect(1, 2, "bayes_factor(A) or bayes_factor(A, B)")
     first, *second = map(asked.scope.condition, asked.question.arguments)
-    return decisions.bayes_factor(asked.posterior, first, second[0] if second else None)
+    return hypotheses.bayes_factor(asked.posterior, first, second[0] if second else None)
 
 
 @answers("estimate")

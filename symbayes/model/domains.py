@@ -31,7 +31,7 @@ from symbayes.expressions.core import (
     symbols_in,
     value,
 )
-from symbayes.expressions.functions import Ceiling, Exp, floor
+from symbayes.expressions.functions import Ceiling, Exp
 from symbayes.expressions.notation import Word, joined
 from symbayes.expressions.plain import plain
 from symbayes.model.records import Branch, Requirement, Variable
@@ -286,9 +286,7 @@ class Domains:
         if not all(part.discrete for part in parts):
             mixed = [component for part in parts for _, component in part.components]
             return Range(lo, hi, spiked=any(part.weights for part in (*parts, *mixed)))
-        return Range(
-            lo if self.facts.is_integer(lo) else Ceiling.of(lo), hi if self.facts.is_integer(hi) else floor(hi), True
-        )
+        return self.facts.integers_between(lo, hi)
 
     def _extreme(self, ends: list[Expr], side: int) -> Expr:
         """The least (-1) or the greatest (1) of the ends; or, where the facts cannot order them, a cruder bound."""

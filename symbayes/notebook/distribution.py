@@ -26,7 +26,7 @@ from symbayes.expressions.core import ONE, ZERO, Label, holds, is_infinite, symb
 from symbayes.expressions.functions import written_out
 from symbayes.expressions.held import Approximate
 from symbayes.expressions.plain import plain
-from symbayes.inference import decisions, expectation, quantiles, questions
+from symbayes.inference import expectation, hypotheses, quantiles, questions
 from symbayes.inference.densities import range_notation
 from symbayes.inference.law import Law
 from symbayes.inference.outcomes import VOUCHED_DIGITS, Outcome, Solved, outcome_of
@@ -115,7 +115,7 @@ class Distribution:
                 return plain(inside * value(law.density, {law.x: point}))
             if law.span.discrete and not law.masses and not point.is_Integer:
                 return ZERO
-            return _number(decisions.density_at(self._posterior, self._quantity, point).value)
+            return _number(hypotheses.density_at(self._posterior, self._quantity, point).value)
 
     pmf = pdf
 

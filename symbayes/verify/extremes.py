@@ -36,7 +36,7 @@ class _Profile:
         gap = (abs(point) + 2.0**-ctx.prec) * 2.0 ** (-0.7 * ctx.prec) + 2 * point.rad()
         sides = [] if self.integer else [t for t in (point - gap, point + gap) if self.lo < t < self.hi]
         heights = [y for t in (point, *sides) if (y := self.f(t.mid())).is_finite()]
-        if not heights:
+        if not any(y > 0 for y in heights):
             raise TooRough
         return max(heights, key=arb.mid)
 

@@ -93,6 +93,8 @@ class Addition(Total):
         return not any(self.bound in symbols_in(part) for part in stepped + limits)
 
     def between(self, lo: arb, hi: arb, at: balls.Point) -> arb:
+        if lo.is_nan() or hi.is_nan():
+            return arb.nan()
         lo = (lo.mid() - 1e-20).mid().ceil() if lo.is_finite() else lo
         hi = (hi.mid() + 1e-20).mid().floor() if hi.is_finite() else hi
         marks = self.kinks(lo, hi, at) if hi - lo > 20 else []

@@ -1,0 +1,130 @@
+"""Where a rule holds only in general: coefficients that may be 0, point masses, ties, and the ends of ranges."""
+
+from math import e, exp, pi, sqrt
+
+import pytest
+import sympy
+from random_atoms import pair_with_atoms
+from random_models import judged, reading
+from scipy import special, stats
+
+import symbayes
+
+COUNT = "k ~ Poisson(1); t ~ Uniform(0, 1)"
+SLAB = "t ~ Uniform(0, 1); b ~ 1/2 Point(0) + 1/2 Gamma(2, rate=1)"
+SWANS = "t ~ 0.5 Point(1) + 0.5 Beta(1, 1); x ~ Bernoulli(t); observe x = [1, 1, 1]"
+COIN = "t ~ Beta(2, 2); k ~ Binomial(10, t); observe k = 7"
+GAP = "t ~ 0.5 Uniform(0, 1) + 0.5 Uniform(2, 3)"
+LIFE = "m ~ Gamma(2, rate=1); x ~ Exponential(rate=m)"
+SWITCH = "z ~ Bernoulli(1/3); t ~ Normal(0, sd=1); y = z t"
+
+RIGHT = [
+    (COUNT, "P(k t > 0)", 1 - 1 / e),
+    (COUNT, "P(k t = 0)", 1 / e),
+    (COUNT, "P(k t <= k/2)", 1 / e + (1 - 1 / e) / 2),
+    (COUNT, "P(t^k < 1)", 1 - 1 / e),
+    (COUNT, "P(exp(k t) > 1)", 1 - 1 / e),
+    ("k ~ Poisson(1); j ~ Poisson(2)", "P(k j > 0)", (1 - exp(-1)) * (1 - exp(-2))),
+    ("k ~ DiscreteUniform(-30, 30); t ~ Normal(0, sd=1)", "P(k t >= 0)", 31 / 61),
+    ("u ~ Normal(0, sd=1); t ~ Uniform(0, 1)", "P(t max(u, 0) <= 0)", 1 / 2),
+    (SLAB, "P(b t > 0)", 1 / 2),
+    (SLAB, "P(b t < 1)", 1 - 1 / (2 * e)),  # Gamma(2) times Uniform is Exponential
+    (SLAB, "quantile(b t, 0.3)", 0),
+    (SWANS, "P(t < 1 and next x = 1)", 1 / 5 * 4 / 5),
+    ("t ~ 0.3 Point(0) + 0.7 Gamma(2, rate=1); x ~ Poisson(t)", "P(t = 0 | x = 0)", 0.3 / (0.3 + 0.7 / 4)),
+    ("w ~ Uniform(0, 1); x ~ w Point(0) + (1 - w) Exponential(rate=1); observe x > 0", "P(x = 0)", 0),
+    ("p ~ Dirichlet([1, 2, 3])", "median(p[1] + p[2] + p[3])", 1),
+    ("p ~ Dirichlet([1, 1, 1]); c ~ Multinomial(3, p); observe c = [3, 0, 0]", "mle(p[2])", 0),
+    ("x ~ Poisson(2) on [0.5, 3.5]", "P(x = 1)", 2 / (2 + 2 + 4 / 3)),
+    (GAP, "median(-t)", -2),
+    (COIN, "estimate(t/(1 - t), loss = (log(t/(1 - t)) - log(a))^2)", exp(special.psi(9) - special.psi(5))),
+    (COIN, "estimate(10 t, loss = (sqrt(10 t) - sqrt(a))^2)", 10 * (special.beta(9.5, 5) / special.beta(9, 5)) ** 2),
+    ("k ~ Discrete({1: 1, 2: 1, 3: 2})", "estimate(k^2, loss = 0 if k^2 = a else 1)", 9),
+    ("t ~ 0.5 Point(0) + 0.5 Normal(1, sd=1)", "estimate(t, loss = 0 if t = a else 1)", 0),
+    # An observed equation is an event if it has probability, and otherwise has a density. x is Lomax(2, 1).
+    (f"{LIFE}; y = min(x, 2); observe y = 2", "evidence", 1 / 9),
+    (f"{LIFE}; y = min(x, 2); observe y = 1", "evidence", 2 / 2**3),
+    (f"{LIFE}; y = floor(x); observe y = 1", "evidence", 1 / 4 - 1 / 9),
+    ("m ~ Normal(0, sd=1); x ~ Normal(m, sd=1); observe max(x, 0) = 0", "eap(m)", -1 / sqrt(pi)),
+    ("x ~ Normal(1, sd=1); observe x^2 = 1", "evidence", stats.norm.pdf([0, 2]).sum() / 2),
+    (f"{SWITCH}; observe y = 0", "P(z = 1)", 0),
+    (f"{SWITCH}; observe y = 1", "evidence", stats.norm.pdf(1) / 3),
+    ("t ~ Gamma(2, rate=1); x ~ 0.3 Point(0) + 0.7 Exponential(rate=t); observe x = [0, 1]", "evidence", 0.21 / 4),
+]
+
+
+@pytest.mark.parametrize(("model", "question", "expected"), RIGHT)
+def test_the_answer_is_right(model, question, expected):
+    solution = symbayes.solve(model, question)
+    assert reading(solution[0], {}) == pytest.approx(expected, rel=1e-7)
+    assert solution.verify().failed == []
+
+
+@pytest.mark.parametrize(("c", "expected"), [(-2, 0), (0, 1), (3, 1)])
+def test_a_symbolic_coefficient_may_be_zero(c, expected):
+    answer = symbayes.solve("given c; t ~ Uniform(0, 1)", "P(c t >= 0)")[0]
+    assert answer.exact.subs("c", c) == expected
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "condition"),
+    [
+        ("given c; t ~ Cauchy(0, 1)", "E(c t)", "Ne(c, 0)"),
+        ("given c; t ~ Cauchy(0, 1); u ~ Normal(c t, sd=1)", "E(u^2)", "Ne(c, 0)"),
+        ("given c; t ~ Pareto(shape=1, minimum=1)", "E(c t - t)", "Ne(c, 1)"),
+        ("given c; n ~ Mass(1/n^2, 1, oo)", "E(c n)", "Ne(c, 0)"),
+        ("given c; t ~ Normal(0, sd=1)", "posterior(c t)", "Ne(c, 0)"),
+        ("given a; t ~ Gamma(a, rate=1)", "density(t = 0)", "a >= 1"),
+        ("given n; t ~ Uniform(0, 1); x ~ Binomial(n, t); observe x = n", "hpd(t, 0.9)", "n > 0"),
+    ],
+)
+def test_an_exception_is_stated(model, question, condition):
+    answer = symbayes.solve(model, question)[0]
+    assert list(map(str, answer.conditions)) == [condition]
+    assert "provided that" in repr(answer)
+
+
+def test_the_page_says_that_a_continuous_symbol_is_strictly_inside_its_range():
+    solution = symbayes.solve("given w; t ~ w Normal(0, sd=1) + (1 - w) Cauchy(0, 1)", "eap")
+    assert solution[0].status == "none"
+    assert "0 < w < 1" in solution.render("text")
+
+
+def test_a_weighted_square_loss_has_its_textbook_estimate():
+    model = "given n, k; t ~ Uniform(0, 1); x ~ Binomial(n, t); observe x = k"
+    answer = symbayes.solve(model, "estimate(t, loss = (t - a)^2/(t (1 - t)))")[0]
+    assert answer.exact == sympy.Symbol("k") / sympy.Symbol("n")
+
+
+def test_all_actions_in_a_gap_are_tied():
+    assert symbayes.solve(GAP, "estimate(t, loss = abs(t - a))")[0].status == "none"
+
+
+def test_a_finite_loss_beats_an_infinite_one():
+    solution = symbayes.solve("x ~ Pareto(shape=1, minimum=1)", "decide({insure: 10, risk: x})")
+    assert str(solution[0].exact) == "insure"
+    assert list(solution[0].table.values()) == [10, sympy.oo]
+    assert "∞" in solution.render("text")
+
+
+def test_a_mirrored_point_mass_is_named_by_its_place():
+    assert "0.8 Point(0)" in repr(symbayes.solve(SWANS, "posterior(1 - t)")[0])
+
+
+def test_a_value_at_which_the_density_may_be_infinite_is_refused():
+    with pytest.raises(symbayes.ProblemError, match="infinite or undefined"):
+        symbayes.solve("given a; t ~ Gamma(2, rate=1); x ~ Gamma(a, rate=t); observe x = 0", "evidence")
+
+
+def test_a_sum_of_squares_about_the_mean_can_be_evaluated():
+    model = "given n; m ~ Flat; v ~ Density(1/v, 0, oo); x ~ Normal(m, var=v); observe x[1..n]"
+    data = {sympy.IndexedBase("x")[i]: x for i, x in enumerate([1, 2, 3, 4, 10], 1)}
+    assert symbayes.solve(model, "E(v)")[0].exact.subs("n", 5).doit().subs(data) == 50 / sympy.S(5 - 3)
+
+
+@pytest.mark.parametrize("seed", range(14))
+def test_random_formulas_in_variables_with_atoms(seed):
+    case = pair_with_atoms(seed)
+    _, verdicts = judged(case, seconds=2)
+    assert set(verdicts.values()) <= {"right", "unsolved"}, (case.model, verdicts)
+    assert "right" in verdicts.values()
