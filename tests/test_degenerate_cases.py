@@ -16,6 +16,8 @@ SWANS = "t ~ 0.5 Point(1) + 0.5 Beta(1, 1); x ~ Bernoulli(t); observe x = [1, 1,
 COIN = "t ~ Beta(2, 2); k ~ Binomial(10, t); observe k = 7"
 GAP = "t ~ 0.5 Uniform(0, 1) + 0.5 Uniform(2, 3)"
 LIFE = "m ~ Gamma(2, rate=1); x ~ Exponential(rate=m)"
+DICE = "a ~ DiscreteUniform(1, 6); b ~ DiscreteUniform(1, 6)"
+COINS = "t ~ Uniform(0, 1); u ~ Uniform(0, 1); x ~ Binomial(10, t); y ~ Binomial(10, u); observe x = 3; observe y = 7"
 SWITCH = "z ~ Bernoulli(1/3); t ~ Normal(0, sd=1); y = z t"
 
 RIGHT = [
@@ -50,6 +52,19 @@ RIGHT = [
     (f"{SWITCH}; observe y = 0", "P(z = 1)", 0),
     (f"{SWITCH}; observe y = 1", "evidence", stats.norm.pdf(1) / 3),
     ("t ~ Gamma(2, rate=1); x ~ 0.3 Point(0) + 0.7 Exponential(rate=t); observe x = [0, 1]", "evidence", 0.21 / 4),
+    # A variable in a condition has one value, and so has a censored one that is all there is to ask about.
+    ("P(A) = 0.3; P(B) = 0.5; observe A or B; observe not A", "P(B)", 1),
+    (f"{DICE}; observe a > 3; observe a + b = 7", "E(b)", 2),
+    (f"{DICE}; observe a = 2; observe a + b = 7", "E(b)", 5),
+    ("x ~ Exponential(rate=1); observe x > 3", "eap", 4),
+    ("t ~ Uniform(0, 1); u ~ Uniform(0, 1)", "density(t/u = 1)", 1 / 2),
+    ("t ~ Uniform(-1, 2)", "density(1/t = 2)", 1 / 12),
+    (COINS, "bayes_factor(t/u = 1)", 121 * 120**2 * special.beta(11, 11)),
+    (COINS, "bayes_factor(t = 0.5 and u = 0.5)", 121 * (120 / 1024) ** 2),
+    ("t ~ Gamma(2, rate=1); u ~ Gamma(2, rate=1); x ~ Poisson(t + u); observe x = 2", "bayes_factor(t = 0)", 6 / 5),
+    ("t ~ Flat; x ~ Normal(t, sd=1); observe x = 1", "bayes_factor(t = 0, t = 1)", exp(-1 / 2)),
+    ("x ~ Normal(0, sd=1); y ~ Normal(0, sd=1)", "P(abs(x + y) = abs(x) + abs(y))", 1 / 2),
+    ("k ~ Poisson(2)", "P((-1)^k = 1)", (1 + exp(-4)) / 2),
 ]
 
 
@@ -111,9 +126,42 @@ def test_a_mirrored_point_mass_is_named_by_its_place():
     assert "0.8 Point(0)" in repr(symbayes.solve(SWANS, "posterior(1 - t)")[0])
 
 
-def test_a_value_at_which_the_density_may_be_infinite_is_refused():
-    with pytest.raises(symbayes.ProblemError, match="infinite or undefined"):
-        symbayes.solve("given a; t ~ Gamma(2, rate=1); x ~ Gamma(a, rate=t); observe x = 0", "evidence")
+@pytest.mark.parametrize(
+    ("model", "complaint"),
+    [
+        ("given a; t ~ Gamma(2, rate=1); x ~ Gamma(a, rate=t); observe x = 0", "infinite or undefined"),
+        ("t ~ Discrete([0.5, 1, 2]); x ~ Beta(t, 1); observe x = 0", "infinite or undefined"),
+        ("P(A) = 0.3; observe A", "no unknown"),
+        (f"{DICE}; observe a = [1, 2]; observe a + b = 7", "only once"),
+        ("t ~ Gamma(2, rate=1); x ~ Pareto(shape=t, minimum=2); observe x: n = 3, product = 4", "product of values"),
+        ("v ~ InverseGamma(2, 1); x ~ Normal(0, var=v); observe x: n = 4, sd = 2", "needs mean or sum"),
+        (
+            "h ~ Bernoulli(0.5); x | h = 0 ~ Poisson(1); x | h = 1 ~ Poisson(2) on [1, oo]; observe x: n = 2, sum = 3",
+            "not sufficient",
+        ),
+    ],
+)
+def test_what_is_refused(model, complaint):
+    with pytest.raises(symbayes.ProblemError, match=complaint):
+        symbayes.solve(model, "posterior")
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "right"),
+    [
+        ("m ~ Normal(0, sd=1); u ~ Normal(0, sd=1); x ~ Normal(m + u, sd=1); observe x = 1", "mle(m + u)", 1),
+        ("x ~ Normal(0, sd=1)", "P(sqrt(x^2) = x)", 1 / 2),
+        ("x ~ Uniform(1, 2)", "P(sin(x)^2 + cos(x)^2 = 1)", 1),
+    ],
+)
+def test_what_is_not_right_is_unsolved(model, question, right):
+    answer = symbayes.solve(model, question)[0]
+    assert answer.status == "unsolved" or reading(answer, {}) == pytest.approx(right)
+
+
+def test_jeffreys_prior_does_not_lose_the_information_in_a_kink():
+    model = "t ~ Jeffreys; x ~ Laplace(t, sqrt(t)); observe x = 1"
+    assert symbayes.solve(model, "kernel")[0].status == "unsolved"
 
 
 def test_a_sum_of_squares_about_the_mean_can_be_evaluated():

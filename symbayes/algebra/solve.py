@@ -115,6 +115,8 @@ def _undone(expr: Expr, inner: Expr, target: Expr, facts: Facts) -> list[Expr] |
         return None
     sign = facts.sign(target := simplify(target, facts))
     if isinstance(expr, Exp) or inner != expr.base:
+        if not (isinstance(expr, Exp) or facts.sign(expr.base) == 1):
+            return None
         scale = ONE if isinstance(expr, Exp) else Log.of(expr.base)
         return None if sign is None else [Log.of(target) / scale] if sign > 0 else []
     k = expr.exp

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
-from itertools import pairwise
+from itertools import islice, pairwise
 
-from sympy import Expr, Mul, S, Symbol
+from sympy import Expr, Mul, Pow, S, Symbol
 
 from symbayes.algebra.facts import Facts, Range, gap_of
 from symbayes.algebra.product import product_of
-from symbayes.algebra.rational import linear
+from symbayes.algebra.rational import degree_in, linear
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import ordered, roots
 from symbayes.algebra.vanishing import vanishing_coefficients
@@ -33,7 +33,7 @@ from symbayes.expressions.core import (
     symbols_in,
     value,
 )
-from symbayes.expressions.functions import Ceiling, floor
+from symbayes.expressions.functions import Ceiling, Log, floor
 from symbayes.limits import check_time
 from symbayes.numeric import balls
 
@@ -73,6 +73,9 @@ def split(expr: Expr, x: Expr, span: Range, facts: Facts) -> list[Piece]:
         if any(x in symbols_in(ceiling) for ceiling in parts_of_kind(condition, Ceiling)):
             plain = Cases(then, _without_ceiling(condition, x, piece.facts), otherwise)
             pending.append(replace(piece, formula=value(piece.formula, {switch: value(plain)})))
+            continue
+        if isinstance(switch, Equal) and x not in symbols_in(gap := simplify(gap_of(switch), piece.facts)):
+            pending.append(replace(piece, formula=value(piece.formula, {switch: Equal.of(gap, ZERO)})))
             continue
         if (coefficient := _vanishing_coefficient(condition, x, piece)) is not None:
             pending += _by_its_sign(coefficient, piece)
@@ -146,8 +149,11 @@ Region = tuple[tuple[Expr, ...], Expr, Expr, bool]  # guards, lo, hi, and whethe
 
 def _regions(condition: Expr, x: Expr, piece: Piece, integer: bool) -> list[Region]:
     facts, gap = piece.facts, condition.args[1] - condition.args[0]
-    if (decided := facts.decide(condition)).is_Number or (isinstance(condition, Equal) and not integer):
+    if (decided := facts.decide(condition)).is_Number:
         return [((), piece.lo, piece.hi, decided is ONE)]
+    if isinstance(condition, Equal) and not integer:
+        _require_isolated_roots(gap, x, facts)
+        return [((), piece.lo, piece.hi, False)]
     if (line := linear(gap, x)) and facts.sign(line[0]) is None and not isinstance(condition, Equal):
         root = simplify(-line[1] / line[0], facts)
         return [
@@ -162,6 +168,21 @@ def _regions(condition: Expr, x: Expr, piece: Piece, integer: bool) -> list[Regi
         cuts = _cuts(gap, x, piece)
         truths = [_sign_between(gap, x, a, b, facts) == 1 for a, b in pairwise([piece.lo, *cuts, piece.hi])]
     return _around(cuts, [truth and not isinstance(condition, Equal) for truth in truths], condition, facts, integer)
+
+
+def _require_isolated_roots(gap: Expr, x: Expr, facts: Facts) -> None:
+    """An equation has no probability if it holds at single points, but √(x²) = x holds on a whole stretch."""
+    if degree_in(gap, x) is not None:
+        return
+    is_analytic = not any(
+        x in symbols_in(part.args[0]) and facts.sign(base) is None
+        for part in parts_of_kind(gap, Pow, Log)
+        if not (part.is_Pow and part.exp.is_Integer)
+        for base in product_of(part.args[0], facts).powers
+    )
+    points = islice(facts.points(symbols_in(gap)), 3)
+    if not is_analytic or all(balls.enclose(gap, 1, point, 256).contains(0) for point in points):
+        raise Unsolved("an equation may hold over a whole range")
 
 
 def _cuts(gap: Expr, x: Expr, piece: Piece) -> list[Expr]:

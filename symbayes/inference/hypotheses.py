@@ -9,8 +9,9 @@ from sympy import Expr, Mul, Symbol
 from symbayes.algebra.facts import Facts, above_zero, is_numerical
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.vanishing import exponents_of_zero
+from symbayes.calculus.kernels import same
 from symbayes.errors import Unsolved
-from symbayes.expressions.conditions import AtMost, Both, Less, Not, compare
+from symbayes.expressions.conditions import AtMost, Both, Inequality, Not, compare
 from symbayes.expressions.core import (
     ONE,
     ZERO,
@@ -27,6 +28,7 @@ from symbayes.expressions.held import At, Constant, Dot, Named, Over, dot, minus
 from symbayes.expressions.notation import Flag, applied, probability
 from symbayes.inference.derived import law_of, variables_in
 from symbayes.inference.expectation import expectation, probability_of
+from symbayes.inference.factors import product_at
 from symbayes.inference.law import Law
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result, constant_first, worked_out
@@ -103,6 +105,10 @@ def density_at(posterior: Posterior, quantity: Expr, point: Expr) -> Result:
     result = simplify(facts.resolve(value(law.smooth, {law.x: at})), facts.assuming(*Mul.make_args(inside)))
     if is_undefined(result):
         result = _density_at_an_end(law, at)
+    elif (sides := _limits_at_a_joint(law, at)) and not any(same(result, side) for side in sides):
+        if not same(*sides):
+            raise Unsolved("the density jumps at this point")
+        return worked_out(name, sides[0], [Line(sides[0], "from-either-side")], facts, law.steps)
     finite = tuple(AtMost(*above_zero(k).args) for k in exponents_of_zero(law.smooth, {law.x: at}, facts))
     formula = law.smooth if law.shown is None or law.atoms else law.shown
     return worked_out(
@@ -112,6 +118,15 @@ def density_at(posterior: Posterior, quantity: Expr, point: Expr) -> Result:
         facts,
         [*law.steps, *assumption(finite)],
     )
+
+
+def _limits_at_a_joint(law: Law, at: Expr) -> list[Expr]:
+    """From the left and the right, where two pieces meet. The formula may count both of them there, or neither."""
+    if not holds(law.smooth, Inequality) or any(piece.guards for piece in law.pieces):
+        return []
+    meeting = [piece for piece in law.pieces if at in (piece.lo, piece.hi)]
+    limits = [value(piece.formula, {law.x: at}) for piece in meeting]
+    return [simplify(each, law.facts) for each in limits] if limits[1:] and not any(map(is_undefined, limits)) else []
 
 
 def _density_at_an_end(law: Law, at: Expr) -> Expr:
@@ -128,6 +143,8 @@ def bayes_factor(posterior: Posterior, first: Expr, second: Expr | None) -> Resu
     """Posterior odds over prior odds. A point with no prior mass is a sharp null."""
     prior, facts = posterior.inference.posterior(0), posterior.facts
     name = applied("BF", first, *([] if second is None else [second]))
+    if second is not None and (top := _at_a_point(posterior, first)) and (bottom := _at_a_point(posterior, second)):
+        return quotient(name, top, bottom, facts, "likelihood-ratio", "ruled-out")
     try:
         chances = [probability_of(prior, event) for event in (first, second) if event is not None]
     except NoAnswer as argument:
@@ -165,34 +182,64 @@ def _renamed(result: Result, name: Expr, facts: Facts) -> Result:
     return replace(result, name=name, steps=tuple(steps))
 
 
+def _point_of(condition: Expr, posterior: Posterior) -> dict[Expr, Expr]:
+    """The values that a condition gives to continuous parameters, if that is all it does and they are in range."""
+    facts, at = posterior.facts, {}
+    spans = {
+        variable.symbol: variable.span
+        for variable in posterior.unknowns
+        if variable.shape == "scalar" and not variable.span.discrete and variable.mentions <= facts.given
+    }
+    for each in Mul.make_args(condition):
+        if not isinstance(each, Equal):
+            return {}
+        x, point = each.args if each.args[0] in spans else each.args[::-1]
+        if x not in spans or x in at or not symbols_in(point) <= facts.given:
+            return {}
+        if facts.resolve(value(compare(spans[x].lo, "<=", point, "<=", spans[x].hi))) is not ONE:
+            return {}
+        at[x] = point
+    return at
+
+
+def _at_a_point(posterior: Posterior, event: Expr) -> Result | None:
+    """The likelihood of a hypothesis that gives numbers to continuous parameters, averaged over any other unknowns."""
+    facts = posterior.facts
+    if not (at := _point_of(value(event), posterior)):
+        return None
+    others = [variable for variable in posterior.unknowns if variable.symbol not in at]
+    if not all(posterior.inference.density(variable).proper for variable in others):
+        return None
+    factors = [*(each.factor for each in posterior.likelihoods), *map(posterior.prior, others)]
+    name = probability(*posterior.given, given=[event], discrete=all(each.discrete for each in posterior.likelihoods))
+    if any(is_undefined(cell) for factor in factors for cell in factor.given(at).cells.values()):
+        raise Unsolved("the likelihood has no value from its formula at this point")
+    if others:
+        reduction = posterior.eliminator.reduce([factor.given(at) for factor in factors], [], facts, True, name)
+        steps = posterior.eliminator.steps_of(reduction.eliminations)
+        return worked_out(name, simplify(product_at(reduction.factors, {}), facts), [], facts, steps)
+    shown = constant_first(product_at(factors, {}), list(at), facts)
+    for x, point in at.items():
+        shown = At(shown, x, point)
+    return worked_out(name, simplify(value(shown), facts), [Line(shown)], facts)
+
+
 def _sharp_null(posterior: Posterior, event: Expr) -> Result:
-    """The likelihood at the point over the evidence; with other unknowns, the Savage–Dickey ratio of densities, which
-    equals it.
-    """
+    """The likelihood at the point over the evidence; or the Savage–Dickey ratio of densities, which equals it."""
     condition, facts = value(event), posterior.facts
     xs = variables_in(posterior, condition)
-    if not isinstance(condition, Equal) or any(facts.range_of(x).discrete for x in xs):
+    if not holds(condition, Equal) or all(facts.range_of(x).discrete for x in xs):
         raise NoAnswer(remark("hypothesis-impossible", quantity=probability(event)))
+    if null := _at_a_point(posterior, event):
+        update = len(posterior.unknowns) == 1 and posterior.update(xs[0])
+        total = update.evidence if update else posterior.normaliser(posterior.joint)
+        return quotient(_support(event), null.preceded_by(remark("sharp-null", event=event)), total, facts, "", "")
+    if not isinstance(condition, Equal) or any(facts.range_of(x).discrete for x in xs):
+        raise Unsolved("the hypothesis has no prior mass, and is neither a point nor one equation")
     quantity, point = condition.args if not symbols_in(condition.args[1]) - facts.given else condition.args[::-1]
     if symbols_in(point) - facts.given:
         quantity, point = minus(*condition.args), ZERO
-    update = quantity.is_Symbol and posterior.update(quantity)
-    if (
-        update
-        and facts.decide(Less(point, update.variable.span.lo))
-        is facts.decide(Less(update.variable.span.hi, point))
-        is ZERO
-    ):
-        under_null = At(constant_first(value(update.likelihood), [quantity], facts), quantity, point)
-        null = worked_out(
-            update.likelihood.args[0].xreplace({quantity: event}),
-            simplify(value(under_null), facts),
-            [Line(under_null, "sharp-null", {"event": event})],
-            facts,
-        )
-        return quotient(_support(event), null, update.evidence, facts, "", "")
-    after, before = (
-        density_at(posterior, quantity, point),
-        density_at(posterior.inference.posterior(0), quantity, point),
-    )
+    after, before = (density_at(each, quantity, point) for each in (posterior, posterior.inference.posterior(0)))
+    if before.value is ZERO and not any(line.reason == "outside-support" for line in before.steps):
+        raise Unsolved("the prior density is 0 at the hypothesis, so the ratio of densities is 0/0")
     return quotient(_support(event), after, before, facts, "savage-dickey", "hypothesis-impossible")

@@ -13,6 +13,7 @@ from symbayes.algebra.simplify import logarithm, simplify
 from symbayes.calculus.integrate import integrate
 from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.binders import DerivativeOf
+from symbayes.expressions.conditions import Kinked
 from symbayes.expressions.core import HALF, Indicator, parts_of_kind, power, symbols_in, value
 from symbayes.expressions.held import Minus, Named, root, times
 from symbayes.expressions.notation import applied
@@ -52,7 +53,9 @@ def _information(child: Density, theta: Expr, name: Expr, facts: Facts) -> tuple
             f"The support of {variable.name} depends on {theta}, so the Fisher information is not defined. Write "
             "the prior with Density."
         )
-    if others or variable.shape in ("vector", "matrix", "simplex"):
+    kinks = [symbols_in(each) for each in parts_of_kind(part.formula, Kinked, Indicator)]
+    has_a_moving_kink = any({theta, variable.symbol} <= each for each in kinks)  # where the curvature has a δ
+    if others or variable.shape in ("vector", "matrix", "simplex") or has_a_moving_kink:
         raise Unsolved("the Fisher information of this likelihood is beyond the rules")
     kernel = product_of(value(part.shown), facts).split(theta)[1]
     curvature = derivative(log_derivative(kernel.expr(), theta), theta)

@@ -290,7 +290,7 @@ def law_from(
         shown = constant_first(quotient(kernel, constant), [x], inside) if constant is not ONE else kernel
         density, notation = value(shown), found and found.notation
         switches = parts_of_kind(density, Cases, Inequality)
-        shown = as_cases(density, x, span, inside) if any(x in symbols_in(each) for each in switches) else shown
+        shown = _in_cases(density, x, span, inside) if any(x in symbols_in(each) for each in switches) else shown
         is_familiar = notation is not None and not (found and getattr(found.standard, "name", "") in _UNFAMILIAR)
         named_as = (remark("truncated", family=notation),) if is_familiar else ()
         standard = found.standard if found and found.whole else None
@@ -304,6 +304,13 @@ def law_from(
     if holds(kernel, Delta) and law.atoms and not law.pieces:  # nothing is left between the point masses
         return tabled_law(x, name, {at: simplify(mass, facts) for at, mass in law.atoms.items()}, span, facts, steps)
     return replace(law, steps=(*steps, *law.steps))
+
+
+def _in_cases(density: Expr, x: Expr, span: Range, facts: Facts) -> Expr:
+    """Each point mass once, and then the pieces."""
+    masses = _point_masses(density, x, span, facts)
+    spikes = [times(simplify(mass, facts), Delta(x - at)) for at, mass in dict(masses.values()).items()]
+    return plus(*spikes, as_cases(value(density, dict.fromkeys(masses, ZERO)) if masses else density, x, span, facts))
 
 
 def _as_mixture(kernel: Expr, total: Expr, x: Expr, name: Expr, span: Range, facts: Facts) -> Law | None:

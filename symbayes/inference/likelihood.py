@@ -338,7 +338,7 @@ class _Working:
             word = kind if body == x or kind == "sumsq" else None
             word, known = words.get((kind, body), word), observation.known
             if word is None or word not in known:
-                self._do_without(word, needed)
+                self._do_without("sum" if word == "sumsq" and "var" in known else word, needed)
                 return None
             total = Log.of(known[word]) if body == Log(x) else known[word]
         if self._unknown(body):
@@ -359,7 +359,7 @@ class _Working:
                 f"These summaries are not sufficient: this {family} likelihood also needs {_SUMMARY_FOR[word]}."
             )
         if (len(self.density.parts) > 1 and family not in ("Poisson", "Binomial")) or len(
-            {value(p.branch.distribution.hi) for p in self.density.parts}
+            {(value(p.branch.distribution.lo), value(p.branch.distribution.hi)) for p in self.density.parts}
         ) > 1:
             raise ProblemError(
                 "These summaries are not sufficient to compare the branches, which also needs "

@@ -44,8 +44,18 @@ def mode(posterior: Posterior, quantity: Expr) -> Result:
         and posterior.facts.range_of(xs[0]).integer
         and direction(posterior.law(xs[0]), plain)
     ):
-        inner = mode(posterior, xs[0])  # relabelling the values of a discrete variable moves no probability
-        return replace(inner, name=name, value=simplify(value(plain, {xs[0]: inner.value}), posterior.facts))
+        # Relabelling the values of a discrete variable moves no probability.
+        def relabelled(point: Expr) -> Expr:
+            return simplify(value(plain, {xs[0]: point}), posterior.facts)
+
+        try:
+            inner = mode(posterior, xs[0])
+        except NoAnswer as argument:
+            if not (tied := argument.steps[-1].details.get("points")):
+                raise
+            ties = remark("tied", what="probability", points=list(map(relabelled, tied)))
+            raise NoAnswer(*argument.steps, remark("relabelled", x=xs[0], quantity=quantity), ties) from None
+        return replace(inner, name=name, value=relabelled(inner.value))
     law = law_of(posterior, quantity)
     try:
         if law.masses is not None:
@@ -254,7 +264,12 @@ def at_the_maximum(posterior: Posterior, quantities: Sequence[Expr], kind: str) 
     if kind == "MAP" and not all(quantity.is_Symbol for quantity in plain):
         raise ProblemError("A joint mode is of variables, not of formulas in them.")
     find = joint_mode if kind == "MAP" else maximum_likelihood
-    best, steps = posterior.remembered((kind, tuple(xs)), lambda: find(posterior, xs))
+    try:
+        best, steps = posterior.remembered((kind, tuple(xs)), lambda: find(posterior, xs))
+    except NoAnswer:
+        if all(quantity.is_Symbol for quantity in plain):
+            raise
+        raise Unsolved("the likelihood has no single maximum in the variables, though it may in this formula") from None
     if not best.keys() >= set(xs):
         raise NoAnswer(remark("likelihood-free-of", x=Listing(*[x for x in xs if x not in best])))
     return [simplify(value(quantity, best), posterior.facts) for quantity in plain], steps

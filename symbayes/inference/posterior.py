@@ -454,11 +454,15 @@ class Posterior(Memo):
     def parameter(self) -> Variable:
         """The variable that a question means when it names none."""
         candidates = self.parameters()
-        if len(candidates) != 1:
+        if not candidates:
+            raise ProblemError(
+                "Every variable has been observed, so there is no unknown to ask about. Give a parameter a prior, "
+                "or ask about a fresh draw with `next`."
+            )
+        if len(candidates) > 1:
             names = ", ".join(str(variable.name) for variable in candidates[:5])
             raise ProblemError(
-                "Say which variable the question is about, in brackets after it: the observations bear on "
-                f"{names or 'none'}."
+                f"Say which variable the question is about, in brackets after it: the observations bear on {names}."
             )
         return candidates[0]
 
@@ -469,7 +473,8 @@ class Posterior(Memo):
         )
         found = [variable for variable in final.unknowns if conditioned.isdisjoint(variable.symbols)] or final.unknowns
         roots = [variable for variable in self.model.variables if not variable.mentions - self.facts.given]
-        return found or [variable for variable in roots if variable.symbols[0] not in final.fixed]
+        observed = [getattr(each, "variable", None) for each in final.observations]
+        return found or [variable for variable in roots if variable not in observed]
 
     def setup(self) -> list[Step]:
         """The densities of the unknowns and the likelihoods, written down.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +22,8 @@ from symbayes.model.domains import Domains
 from symbayes.model.observations import Observer
 from symbayes.model.records import (
     Branch,
+    Censored,
+    Condition,
     Distribution,
     Model,
     Observation,
@@ -321,6 +323,7 @@ class _Builder:
     def model(self) -> Model:
         if not self.variables:
             raise ProblemError("The model has no random variable. Start with a prior, such as `theta ~ Beta(1, 3)`.")
+        self.depended_on |= self._observed_as_themselves()
         self._check_observed_once()
         self._check_values()
         self.scope.later = {}
@@ -338,6 +341,19 @@ class _Builder:
             decimals=any(map(has_decimals, self.statements)) or any(holds(entry, Decimal) for entry in supplied),
         )
 
+    def _observed_as_themselves(self) -> set[Expr]:
+        """The symbols whose observation is of their one value, though no variable depends on them.
+
+        These are the ones in a condition; or, where the data bear on no parent, those that were censored once.
+        """
+        conditions = [each.condition for each in self.observations if isinstance(each, Condition)]
+        own = [each for each in self.observations if isinstance(each, Values | Summary | Censored)]
+        if conditions or any(each.variable.mentions - self.domains.facts.given for each in own):
+            named = frozenset().union(*map(symbols_in, conditions))
+            return {x for each in own if not named.isdisjoint(each.variable.symbols) for x in each.variable.symbols}
+        times = Counter(each.variable for each in own)
+        return {each.variable.symbol for each in own if isinstance(each, Censored) and times[each.variable] == 1}
+
     def _check_values(self) -> None:
         """A SymPy value may hold symbols, but only the model's own."""
         for name, item in self.values.items():
@@ -351,7 +367,7 @@ class _Builder:
             if isinstance(each, Values | Summary) and not self.depended_on.isdisjoint(each.variable.symbols):
                 if each.variable in seen or isinstance(each, Summary) or each.size > 1:
                     raise ProblemError(
-                        f"Other variables depend on {each.variable.name}, so it has one value and can be observed "
+                        f"Other lines depend on {each.variable.name}, so it has one value and can be observed "
                         "only once. For repeated draws, give each its own name or index.",
                         each.statement.line,
                         each.statement.source,

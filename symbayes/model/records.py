@@ -148,7 +148,7 @@ class Model:
     scope: Scope
     notation: tuple[Expr, ...]  # the statements, as mathematics
     assumptions: tuple[Expr, ...]  # about the given symbols
-    depended_on: frozenset[Expr]  # the symbols that other variables or derived quantities use
+    depended_on: frozenset[Expr]  # the symbols that have one value, as other lines use them
     decimals: bool  # whether its author writes 0.5 or 1/2
 
     @cached_property

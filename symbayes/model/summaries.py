@@ -118,5 +118,9 @@ def _consistency(known: Known, span: Range) -> Iterator[tuple[Expr, str]]:
             yield compare(squares, "<=", widest), "the spread is too wide for values in this range"
     if product is not None and Less.of(span.lo, ZERO) is ZERO:
         yield compare(0, "<=" if span.discrete else "<", product), "the product must be positive"
+        for end, relation in ((lo, ">="), (hi, "<=")):
+            if not (is_infinite(end) or symbols_in(end) or symbols_in(n * product)):
+                words = f"the product of values from {in_words(lo)} to {in_words(hi)} cannot be {in_words(product)}"
+                yield compare(product, relation, power(end, n)), words
         if total is not None and not symbols_in(total * n * product):
             yield compare(product, "<=", power(total / n, n)), "the geometric mean cannot exceed the mean"

@@ -5,8 +5,7 @@ where it binds a variable or must not evaluate every argument, with `compiled`.
 """
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import sympy
@@ -28,14 +27,17 @@ ZERO, ONE = arb(0), arb(1)
 _lock = threading.RLock()  # FLINT's precision is one setting for the whole process
 
 
-@contextmanager
-def precision(bits: int = BITS) -> Iterator[None]:
-    with _lock:
-        before, ctx.prec = ctx.prec, bits
-        try:
-            yield
-        finally:
-            ctx.prec = before
+class precision:
+    def __init__(self, bits: int = BITS) -> None:
+        self.bits = bits
+
+    def __enter__(self) -> None:
+        _lock.acquire()
+        self.before, ctx.prec = ctx.prec, self.bits
+
+    def __exit__(self, *_: object) -> None:
+        ctx.prec = self.before
+        _lock.release()
 
 
 def raised(base: arb, exponent: arb) -> arb:

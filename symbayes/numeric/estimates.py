@@ -1,28 +1,27 @@
 """A record of whether a result rests on an error that was only estimated, so that the answer can say so."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 
-
-@dataclass
-class Record:
-    wants_proof: bool
-    estimated: bool = False
-
-
-_records: ContextVar[tuple[Record, ...]] = ContextVar("records", default=())
+_records: ContextVar[tuple[recorded, ...]] = ContextVar("records", default=())
 _under_way = ContextVar("under way", default=False)
 
 
-@contextmanager
-def recorded(wants_proof: bool = True) -> Iterator[Record]:
-    token = _records.set((*_records.get(), record := Record(wants_proof)))
-    try:
-        yield record
-    finally:
-        _records.reset(token)
+class recorded:
+    """Whether anything inside a `with` was only estimated."""
+
+    def __init__(self, wants_proof: bool = True) -> None:
+        self.wants_proof, self.estimated = wants_proof, False
+
+    def __enter__(self) -> recorded:
+        self.token = _records.set((*_records.get(), self))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        _records.reset(self.token)
 
 
 def note() -> None:

@@ -23,6 +23,7 @@ from symbayes.verify.verdicts import Inconclusive
 
 _TOLERANCE, _NESTED_TOLERANCE = 1e-9, 1e-7
 _FINE_TOLERANCE = 1e-22  # for a second try with more bits, where terms cancel
+_SMOOTH = 1e10  # what the smooth part of a density is allowed to be on a point mass
 
 
 class Spike(Node):
@@ -33,7 +34,7 @@ class Spike(Node):
 
     @staticmethod
     def ball(u: arb) -> arb:
-        return arb(7.25e30) if u.contains(0) else balls.ZERO
+        return arb(7.25e30, _SMOOTH) if u.contains(0) else balls.ZERO
 
     def switches(self) -> list[Expr]:
         return [self.args[0]]
@@ -115,7 +116,7 @@ class Quadrature(Total):
         a, b = lo.mid(), hi.mid()
         result = self._point_masses(lo, hi, at)
         if any(not balls.function(spike, self.bound, at)(a).is_zero() for spike in self._outer_spikes):
-            result += arb(0, 1e10)  # on a mass, even one of weight 0, the smooth part's value means nothing
+            result += arb(0, _SMOOTH)  # on a mass, even one of weight 0, the smooth part's value means nothing
         if a < b:
             landmarks = self.landscape.landmarks(a, b, at) + self.guides(a, b, at)
             for start, end in pairwise([a, *self.kinks(a, b, at), b]):
@@ -184,7 +185,8 @@ def _roots(g: balls.Function, lo: arb, hi: arb) -> list[arb]:
     start, slope = g(balls.ZERO), g(balls.ONE) - g(balls.ZERO)
     if slope.is_finite() and g(arb(-7.5)).overlaps(start - 7.5 * slope) and not slope.contains(0):
         return [root for root in [-start / slope] if not (root < lo or root > hi)]
-    return sign_changes(g, Stretch(lo.mid(), hi.mid()), [], fine=8)
+    changes = sign_changes(g, Stretch(lo.mid(), hi.mid()), [], fine=8)
+    return [root for root in changes if abs(g(root.mid())) < 1e-6]  # the sign changes at a pole too
 
 
 def _steepness(g: balls.Function, x: arb) -> arb:
