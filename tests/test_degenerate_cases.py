@@ -75,10 +75,28 @@ def test_the_answer_is_right(model, question, expected):
     assert solution.verify().failed == []
 
 
-@pytest.mark.parametrize(("c", "expected"), [(-2, 0), (0, 1), (3, 1)])
-def test_a_symbolic_coefficient_may_be_zero(c, expected):
-    answer = symbayes.solve("given c; t ~ Uniform(0, 1)", "P(c t >= 0)")[0]
-    assert answer.exact.subs("c", c) == expected
+@pytest.mark.parametrize(
+    ("model", "question", "values", "expected"),
+    [
+        *[("given c; t ~ Uniform(0, 1)", "P(c t >= 0)", {"c": c}, int(c >= 0)) for c in (-2, 0, 3)],
+        ("given a; t ~ Mass(t^(-a), 1, oo)", "E(t)", {"a": 2.5}, special.zeta(1.5) / special.zeta(2.5)),
+        (
+            "given n, m; t ~ Mass(1, 1, oo); x ~ DiscreteUniform(1, t); observe x: n = n, max = m",
+            "E(t)",
+            {"n": 4, "m": 6},
+            special.zeta(3, 6) / special.zeta(4, 6),
+        ),
+        (
+            "given g; t ~ DiscreteUniform(1, 100); x ~ Uniform(0, t); observe x = g",
+            "E(t)",
+            {"g": 2.5},
+            98 / sum(1 / t for t in range(3, 101)),
+        ),
+        ("given k: integer; u ~ Poisson(2)", "E(u | u >= k)", {"k": 1}, 2 / (1 - exp(-2))),
+    ],
+)
+def test_a_symbolic_answer_is_right_at_awkward_values(model, question, values, expected):
+    assert reading(symbayes.solve(model, question)[0], values) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -91,6 +109,8 @@ def test_a_symbolic_coefficient_may_be_zero(c, expected):
         ("given c; t ~ Normal(0, sd=1)", "posterior(c t)", "Ne(c, 0)"),
         ("given a; t ~ Gamma(a, rate=1)", "density(t = 0)", "a >= 1"),
         ("given n; t ~ Uniform(0, 1); x ~ Binomial(n, t); observe x = n", "hpd(t, 0.9)", "n > 0"),
+        ("given a; t ~ Density(t^(-a), 1, oo)", "P(t > 2)", "a > 1"),
+        ("given c; t ~ Density(t^c, 1, 2)", "E(log(t))", "Ne(c, -1)"),
     ],
 )
 def test_an_exception_is_stated(model, question, condition):

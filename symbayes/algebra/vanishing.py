@@ -10,15 +10,23 @@ from symbayes.algebra.facts import Facts, above_zero
 from symbayes.algebra.product import product_of
 from symbayes.algebra.rational import statistics
 from symbayes.expressions.binders import Binder
-from symbayes.expressions.conditions import Cases, Kinked, compare
+from symbayes.expressions.conditions import Cases, Comparison, Kinked, compare
 from symbayes.expressions.core import ONE, ZERO, Indicator, Substitution, holds, parts_of_kind, symbols_in, value
 from symbayes.expressions.functions import Ceiling
 
 
 def not_zero(expr: Expr) -> Expr:
-    """The condition expr ≠ 0, with c - 1 ≠ 0 as c ≠ 1."""
-    left, right = sorted(above_zero(expr).args, key=lambda side: bool(symbols_in(side)))
-    return compare(right, "!=", left)
+    """The condition expr ≠ 0, with c + 1 ≠ 0 as c ≠ -1 and a - b ≠ 0 as a ≠ b."""
+    right, left = sorted(above_zero(expr).args, key=lambda side: bool(symbols_in(side)))
+    shift = left.as_coeff_Add()[0] if right is ZERO else ZERO
+    return compare(left - shift, "!=", right - shift)
+
+
+def condition_at(condition: Expr, at: Substitution) -> Expr:
+    """An inequality or a `not_zero` with values put in: 1, 0, or a condition of the same kind."""
+    if isinstance(condition, Comparison) and symbols_in(gap := value(condition.args[1] - condition.args[2], at)):
+        return not_zero(gap)
+    return value(condition, at)
 
 
 def vanishing_factors(expr: Expr, facts: Facts) -> list[Expr]:

@@ -15,6 +15,7 @@ from symbayes.algebra.product import Product, product_of
 from symbayes.algebra.rational import all_coefficients, atoms_of, coefficients, degree_in, linear
 from symbayes.algebra.signs import NOT_NEGATIVE
 from symbayes.algebra.simplify import simplify
+from symbayes.algebra.vanishing import condition_at
 from symbayes.calculus import antiderivatives
 from symbayes.calculus.general import by_sympy
 from symbayes.calculus.kernels import (
@@ -263,7 +264,7 @@ def log_moment(task: Task) -> Worked | None:
     for _ in range(n.p):
         result = derivative(result, s)
     result = value(result, {s: ZERO})
-    conditions = tuple(value(condition, {s: ZERO}) for condition in tilted.conditions)
+    conditions = tuple(condition_at(condition, {s: ZERO}) for condition in tilted.conditions)
     if ZERO in conditions or is_undefined(result):
         return None
     terms = [simplify(task.constant * term, task.facts) for term in _multiplied_out(result)]

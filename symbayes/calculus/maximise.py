@@ -146,12 +146,9 @@ class _Search:
         facts = facts.assuming(*conditions).within(x, Range(piece.lo, piece.hi))
         zeros = roots(slope, x, facts)
         zeros = zeros and [zero for zero in zeros if zero not in (piece.lo, piece.hi)]
-        if not numbers_only and zeros and len(zeros) == 2 and conditions is not None:
-            zeros = [
-                z
-                for z in zeros
-                if facts.sign(simplify(value(derivative(_numerator(slope, facts), x), {x: z}), facts)) == -1
-            ]
+        if not numbers_only and zeros and len(zeros) == 2 and self._has_polynomial_slope(slope, facts):
+            turning = derivative(_numerator(slope, facts), x)
+            zeros = [zero for zero in zeros if facts.sign(simplify(value(turning, {x: zero}), facts)) == -1]
         curvature = sum_of(*[product_of(term, facts).expr() for term in Add.make_args(derivative(slope, x))])
         concave = bool(zeros) and facts.signs(curvature) == NEGATIVE
         if not zeros or zeros[1:] or not (concave or self._falls_through(piece, slope, zeros[0], facts)):

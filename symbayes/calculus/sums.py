@@ -142,16 +142,17 @@ def power_tails(task: Task) -> Worked | None:
     k, facts = task.x, task.facts
     geometric = [base for base, n in task.kernel.powers.items() if k in symbols_in(n)]
     algebraic = Mul(*[power(base, n) for base, n in task.kernel.powers.items() if base not in geometric])
-    ratio = ratio_of(task.kernel.without(*[b for b in task.kernel.powers if b not in geometric]), k, facts)
+    growth = task.kernel.without(*[base for base in task.kernel.powers if base not in geometric])
+    ratio = ratio_of(growth, k, facts)
     if ratio is None or is_infinite(task.lo) or _count(task) < 10**5:
         return None
     terms = [algebraic] if len(task.kernel.powers) - len(geometric) == 1 else fractions_of(algebraic, k)
     z, shown, rest, conditions, harmonic = ratio.z, [], [], (), ZERO
-    front = simplify(value(task.formula / algebraic, {k: ZERO}), facts)
+    front = simplify(value(growth.expr(), {k: ZERO}), facts)
     for term in terms or [ZERO]:
         constant, kernel = product_of(term, facts).split(k)
         if term is not ZERO and degree_in(term, k) is not None and len(terms or ()) > 1:
-            rest.append(term * task.formula / algebraic)
+            rest.append(term * growth.expr())
             continue
         [(base, n), *more] = kernel.powers.items() or [(ONE, ZERO)]
         if more or not (line := linear(base, k)) or not facts.positive(base) or not facts.positive(line[0]):

@@ -28,6 +28,7 @@ from symbayes.expressions.core import (
     power,
     product,
     quotient,
+    symbols_in,
     value,
 )
 from symbayes.numeric import balls
@@ -427,6 +428,8 @@ class GammaCDF(Probability):
         return -GammaTail(*self.args).slope()
 
     def plain(self, a: Expr, z: Expr) -> Expr | None:
+        if symbols_in(a):  # which may be 0, where SymPy's γ(a, z) / Γ(a) would be 0 and not 1
+            return 1 - sympy.uppergamma(a, z) / sympy.gamma(a)
         return sympy.lowergamma(a, z, evaluate=False) / sympy.gamma(a) if _sympy_copes(a) else None
 
 

@@ -107,6 +107,8 @@ def _require_defined(query: Query) -> None:
         )
         for failure in failures:
             if query.facts.positive((chance := probability_of(query.posterior, failure)).value):
+                if part.is_Pow and not symbols_in(part.exp).isdisjoint(query.facts.given):
+                    raise Unsolved("whether a power is defined depends on the symbols; state their ranges")
                 raise NoAnswer(*chance.steps, remark("undefined-somewhere", quantity=query.shown))
 
 

@@ -223,6 +223,7 @@ def _between_extremes(formula: Expr, x: Expr, span: Range, facts: Facts) -> tupl
         )
         if line and usable and (side := facts.strict_sign(line[0])):
             end = simplify(-line[1] / line[0], facts)
+            end = facts.integers_between(end, end)[side < 0] if span.integer else end
             lo, hi = (facts.resolve(Max.of(lo, end)), hi) if side > 0 else (lo, facts.resolve(Min.of(hi, end)))
         else:
             rest.append(factor)

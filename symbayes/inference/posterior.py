@@ -311,6 +311,12 @@ class Posterior(Memo):
 
         return self.remembered(("total", tuple(factors), name, numerical), work)
 
+    def conditions(self, about: Sequence[Expr]) -> tuple[Expr, ...]:
+        """What had to be assumed to write down the likelihoods, and the priors that a question rests on."""
+        priors = map(self.inference.density, [*self.unknowns, *(self.ancestors(about) if about else self.parameters())])
+        workings = [part.steps for density in priors for part in density.parts] + [e.steps for e in self.likelihoods]
+        return conditions_in(step for steps in workings for step in steps)
+
     def check(self, about: Iterable[Expr] = ()) -> None:
         """Raise unless the posterior is a distribution, looking at the parts that a question about these symbols does
         not.

@@ -26,7 +26,7 @@ from symbayes.inference.results import Result
 from symbayes.model.domains import in_words
 from symbayes.model.records import Censored, Condition, Model, Observation
 from symbayes.model.scope import FUNCTIONS, Array, Scope, Value, flat, shown
-from symbayes.steps import Claim, NoAnswer, remark
+from symbayes.steps import Claim, NoAnswer, assumption, remark
 from symbayes.syntax import tokens, tree
 from symbayes.syntax.reader import parse
 from symbayes.syntax.tree import Tree
@@ -211,15 +211,20 @@ def _names(node: Tree, scope: Scope) -> list[Value]:
 
 def answer(asked: Asking) -> Result:
     posterior = asked.posterior
+    names = [name for node in asked.question.arguments for name in _names(node, asked.scope)]
+    named = [symbol for name in names for entry in flat(name) for symbol in symbols_in(entry)]
+    assumed = assumption(posterior.conditions(named)) if posterior.facts.given else []
+    try:
+        return _checked_answer(asked, named).preceded_by(*assumed)
+    except NoAnswer as argument:
+        raise NoAnswer(*assumed, *argument.steps) from None
+
+
+def _checked_answer(asked: Asking, named: list[Expr]) -> Result:
+    """Most questions have no answer unless the whole posterior is proper."""
+    posterior = asked.posterior
     if asked.question.kind not in ("evidence", "kernel"):
         try:
-            named = [
-                s
-                for node in asked.question.arguments
-                for name in _names(node, asked.scope)
-                for e in flat(name)
-                for s in symbols_in(e)
-            ]
             posterior.check(about=named or [s for variable in posterior.parameters() for s in variable.symbols])
         except NoAnswer:
             if asked.question.kind != "mle":

@@ -43,7 +43,7 @@ class Result:
         return Named(self.name, self.value)
 
     def preceded_by(self, *steps: Step) -> Result:
-        return replace(self, steps=(*steps, *self.steps))
+        return replace(self, steps=(*steps, *self.steps)) if steps else self
 
 
 def worked_out(name: Expr, result: Expr, lines: Iterable[Line], facts: Facts, before: Sequence[Step] = ()) -> Result:
