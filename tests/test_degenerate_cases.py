@@ -65,6 +65,11 @@ RIGHT = [
     ("t ~ Flat; x ~ Normal(t, sd=1); observe x = 1", "bayes_factor(t = 0, t = 1)", exp(-1 / 2)),
     ("x ~ Normal(0, sd=1); y ~ Normal(0, sd=1)", "P(abs(x + y) = abs(x) + abs(y))", 1 / 2),
     ("k ~ Poisson(2)", "P((-1)^k = 1)", (1 + exp(-4)) / 2),
+    ("p ~ Dirichlet([1, 1, 1]); c ~ Multinomial(3, p); observe c = [1, 1, 1]", "Cov(next c[1], next c[2])", -3 / 7),
+    ("m ~ MultivariateNormal([0, 0], [[1, 0.5], [0.5, 1]]); x ~ Normal(m[1], sd=1); observe x = 1", "mle(m[1])", 1),
+    ("t ~ Beta(1, 1); x ~ Bernoulli(t); observe x = [1, 1]; observe x = [0, 0]", "after 1: eap", 3 / 4),
+    ("t ~ Gamma(3, rate=1); x ~ Poisson(t); observe x = 0", "E(next x | 2 next x <= 2)", 3 / 6),
+    ("u ~ 1/3 Point(2) + 2/3 Uniform(0, 1); v ~ Laplace(u, 1); observe u^3 > 1", "P(v <= 0)", exp(-2) / 2),
 ]
 
 
@@ -73,6 +78,7 @@ def test_the_answer_is_right(model, question, expected):
     solution = symbayes.solve(model, question)
     assert reading(solution[0], {}) == pytest.approx(expected, rel=1e-7)
     assert solution.verify().failed == []
+    assert r"\boxed" in solution.render("latex")
 
 
 @pytest.mark.parametrize(
@@ -131,8 +137,24 @@ def test_a_weighted_square_loss_has_its_textbook_estimate():
     assert answer.exact == sympy.Symbol("k") / sympy.Symbol("n")
 
 
-def test_all_actions_in_a_gap_are_tied():
-    assert symbayes.solve(GAP, "estimate(t, loss = abs(t - a))")[0].status == "none"
+@pytest.mark.parametrize("model", [GAP, "t ~ DiscreteUniform(1, 6)", "t ~ Binomial(3, 1/2)"])
+def test_all_actions_in_a_gap_are_tied(model):
+    assert symbayes.solve(model, "estimate(t, loss = abs(t - a))")[0].status == "none"
+
+
+def test_a_joint_posterior_on_a_line_says_so():
+    answer = symbayes.solve("a ~ Normal(0, sd=1); b ~ Normal(0, sd=1); observe a + b = 1", "posterior(a, b)")[0]
+    assert answer.exact.has(sympy.DiracDelta)
+
+
+def test_a_singular_scatter_matrix_is_no_estimate():
+    model = """m ~ MultivariateNormal([0, 0], [[1, 0], [0, 1]]); S ~ InverseWishart(4, [[1, 0], [0, 1]])
+        x ~ MultivariateNormal(m, S); observe x = [[1, 2], [0, 1]]"""
+    assert symbayes.solve(model, "mle")[0].status in ("none", "unsolved")
+
+
+def test_an_impossible_condition_is_seen_through_a_sum():
+    assert symbayes.solve("u ~ DiscreteUniform(0, 2)", "P(u = 1 | floor(u/2) > u)")[0].status == "none"
 
 
 def test_a_finite_loss_beats_an_infinite_one():
@@ -152,6 +174,7 @@ def test_a_mirrored_point_mass_is_named_by_its_place():
         ("given a; t ~ Gamma(2, rate=1); x ~ Gamma(a, rate=t); observe x = 0", "infinite or undefined"),
         ("t ~ Discrete([0.5, 1, 2]); x ~ Beta(t, 1); observe x = 0", "infinite or undefined"),
         ("P(A) = 0.3; observe A", "no unknown"),
+        ("w ~ 0.5 Poisson(1) + 0.5 Point(0.5)", "not a whole number"),
         (f"{DICE}; observe a = [1, 2]; observe a + b = 7", "only once"),
         ("t ~ Gamma(2, rate=1); x ~ Pareto(shape=t, minimum=2); observe x: n = 3, product = 4", "product of values"),
         ("v ~ InverseGamma(2, 1); x ~ Normal(0, var=v); observe x: n = 4, sd = 2", "needs mean or sum"),

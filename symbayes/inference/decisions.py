@@ -9,7 +9,7 @@ from sympy import Add, Expr, Pow, Symbol
 
 from symbayes.algebra.facts import Facts, Range, gap_of
 from symbayes.algebra.product import product_of
-from symbayes.algebra.rational import coefficients, is_zero, linear
+from symbayes.algebra.rational import coefficients, linear
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import roots
 from symbayes.calculus.maximise import maximise
@@ -72,7 +72,7 @@ def bayes_estimate(posterior: Posterior, quantity: Expr, loss: Expr, action: Exp
         assumed = _require_a_mean(law)
         best = quantile(law, level[0])
         own = [step for step in best.steps if step not in law.steps]
-        if is_zero(own[-1].left) if law.span.discrete else is_met_in_a_gap(law, level[0]):
+        if law.facts.sign(own[-1].left) == 0 if law.span.discrete else is_met_in_a_gap(law, level[0]):
             raise NoAnswer(*best.steps, remark("estimate-tied", point=best.value))
         opening = remark("linear-loss", under=level[1], over=level[2], level=level[0], action=action)
         return Result(name, best.value, (*law.steps, *assumed, opening, *own))

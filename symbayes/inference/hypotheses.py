@@ -11,6 +11,7 @@ from symbayes.algebra.simplify import simplify
 from symbayes.algebra.vanishing import exponents_of_zero
 from symbayes.calculus.kernels import same
 from symbayes.errors import Unsolved
+from symbayes.expressions.binders import SumOf
 from symbayes.expressions.conditions import AtMost, Both, Inequality, Not, compare
 from symbayes.expressions.core import (
     ONE,
@@ -44,7 +45,7 @@ from symbayes.steps import (
 
 def quotient(name: Expr, top: Result, bottom: Result, facts: Facts, reason: str, if_zero: str) -> Result:
     steps = (*top.steps, *bottom.steps)
-    if bottom.value is ZERO:
+    if bottom.value is ZERO or (holds(bottom.value, SumOf) and facts.sign(bottom.value) == 0):
         raise NoAnswer(*steps, remark(if_zero, quantity=bottom.name))
     result = simplify(top.value * power(bottom.value, -ONE), facts)
     numbers = [Line(Over(*[each.value if each.shown is None else each.shown for each in (top, bottom)]))] * (

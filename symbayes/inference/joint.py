@@ -126,6 +126,12 @@ def _student_vector(kernel: Product, variable: Variable, facts: Facts) -> Distri
     return Distribution(notation, constant * power(base, k) * power(least, -k), family="MultivariateT")
 
 
+def _on_the_simplexes(formula: Expr, variables: Sequence[Variable]) -> Expr:
+    """That shares add up to 1 goes without saying. Any other δ is part of the answer."""
+    regions = [value(b.distribution.region) for v in variables if v.shape == "simplex" for b in v.branches]
+    return value(formula, dict.fromkeys(regions, ONE))
+
+
 def kernel_of(posterior: Posterior) -> Result:
     """Likelihood times prior, without the constants. Nothing is integrated, so it need not have a finite integral."""
     variables, facts = posterior.unknowns or posterior.parameters(), posterior.facts
@@ -134,17 +140,7 @@ def kernel_of(posterior: Posterior) -> Result:
     xs = [x for variable in variables for x in variable.symbols]
 
     def kernel(factors: Sequence[Factor]) -> Expr:
-        whole = product_at(factors, {})
-        return (
-            product_of(
-                value(whole, dict.fromkeys(parts_of_kind(whole, Delta), ONE))
-                if variables[0].shape == "simplex"
-                else whole,
-                facts,
-            )
-            .split(*xs)[1]
-            .expr()
-        )
+        return product_of(_on_the_simplexes(product_at(factors, {}), variables), facts).split(*xs)[1].expr()
 
     likelihoods, priors = [each.factor for each in posterior.likelihoods], list(map(posterior.prior, variables))
     name = probability(
@@ -195,10 +191,8 @@ def of_several(posterior: Posterior, variables: Sequence[Variable]) -> Result:
         return _table(posterior, xs, reduction.factors, posterior.normaliser(factors), name, steps)
     if eliminator.axes_of(reduction.factors):
         return _by_cases(posterior, variables, reduction.factors, posterior.normaliser(factors), name, steps)
-    whole = product_at(reduction.factors, {})
-    kernel = product_of(whole, facts).split(*xs)[1]
-    bare = kernel.without(*[base for base in kernel.powers if isinstance(base, Delta)]).expr()
-    on_the_simplex = value(whole, dict.fromkeys(parts_of_kind(whole, Delta), ONE))
+    on_the_simplex = _on_the_simplexes(product_at(reduction.factors, {}), variables)
+    bare = product_of(on_the_simplex, facts).split(*xs)[1].expr()
     labels = [factor.label({}) for factor in reduction.factors if not factor.symbols.isdisjoint(xs)]
     chain = Chain(Named(name, bare), facts, xs)
     chain.proportional(

@@ -8,6 +8,7 @@ from dataclasses import replace
 from sympy import Expr, Tuple
 
 from symbayes.algebra.facts import Facts, Range, above_zero
+from symbayes.algebra.matrices import minor
 from symbayes.algebra.product import product_of
 from symbayes.algebra.simplify import simplify
 from symbayes.calculus import blocks
@@ -127,7 +128,7 @@ def maximum_likelihood(posterior: Posterior, xs: Sequence[Expr]) -> tuple[Settin
         raise NoAnswer(remark("likelihood-free-of", x=Listing(*xs)))
     averaged = {symbol for variable in between for symbol in variable.symbols}
     symbols = frozenset().union(*[factor.symbols for factor in factors]) - averaged
-    kept = [s for variable in posterior.model.variables_of(symbols) for s in variable.symbols]
+    kept = [s for v in posterior.model.variables_of(symbols) for s in v.symbols if s in symbols or v.shape != "vector"]
     reduction = posterior.eliminator.reduce(factors, kept, posterior.facts, numerical=False)
     return _jointly(
         posterior, reduction.factors, kept, "likelihood", posterior.eliminator.steps_of(reduction.eliminations)
@@ -211,7 +212,8 @@ def _block_maximum(objective: Expr, variable: Variable, facts: Facts, word: str)
             raise Unsolved("the function is not a Wishart kernel")
         d = len(rows)
         gap = kernel.df + d + 1 if kernel.inverse else kernel.df - d - 1
-        if not facts.positive(gap):
+        minors = [simplify(minor(kernel.scale, range(k + 1)), facts) for k in range(d)]
+        if not facts.positive(gap) or ZERO in minors:
             raise Unsolved("the Wishart kernel has no interior maximum")
         best = {
             rows[i][j]: simplify(kernel.scale[i][j] * (1 / gap if kernel.inverse else gap), facts)
@@ -266,10 +268,14 @@ def at_the_maximum(posterior: Posterior, quantities: Sequence[Expr], kind: str) 
     find = joint_mode if kind == "MAP" else maximum_likelihood
     try:
         best, steps = posterior.remembered((kind, tuple(xs)), lambda: find(posterior, xs))
-    except NoAnswer:
-        if all(quantity.is_Symbol for quantity in plain):
+    except NoAnswer as argument:
+        last = argument.steps[-1]
+        tied_in_another = last.reason in ("flat", "tied") and not set(last.variables) <= set(xs)
+        if all(quantity.is_Symbol for quantity in plain) and not tied_in_another:
             raise
-        raise Unsolved("the likelihood has no single maximum in the variables, though it may in this formula") from None
+        raise Unsolved(
+            "there is no single maximum in all the variables, though there may be in what was asked"
+        ) from None
     if not best.keys() >= set(xs):
         raise NoAnswer(remark("likelihood-free-of", x=Listing(*[x for x in xs if x not in best])))
     return [simplify(value(quantity, best), posterior.facts) for quantity in plain], steps

@@ -159,7 +159,7 @@ class Posterior(Memo):
         """The data, as they are written after the bar."""
         written = self._written(self.observations)
         if written == [DATA] and self.stage < self.model.stages:
-            return [Subscript(DATA, Flag, Listing(*abridged([Integer(k + 1) for k in range(self.stage)], 3)))]
+            return [Subscript(DATA, Listing(*abridged([Integer(k + 1) for k in range(self.stage)], 3)))]
         return written
 
     def _written(self, observations: Sequence[Observation]) -> list[Expr]:
@@ -264,6 +264,8 @@ class Posterior(Memo):
                 update := variable.shape == "scalar" and self.update(variable.symbol)
             ):
                 law, own = self.law(variable.symbol), [update.prior, *(each.factor for each in update.likelihoods)]
+                if law.masses is not None and not update.values:  # only point masses are left, which no table holds
+                    continue
                 factors = [law.factor, *(factor for factor in factors if factor not in own)]
                 steps += law.steps
         return factors, steps

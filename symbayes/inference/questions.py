@@ -210,10 +210,13 @@ def _names(node: Tree, scope: Scope) -> list[Value]:
 
 
 def answer(asked: Asking) -> Result:
-    posterior = asked.posterior
+    posterior, nodes = asked.posterior, (*asked.question.arguments, *asked.question.given)
     names = [name for node in asked.question.arguments for name in _names(node, asked.scope)]
     named = [symbol for name in names for entry in flat(name) for symbol in symbols_in(entry)]
-    assumed = assumption(posterior.conditions(named)) if posterior.facts.given else []
+    fresh = [part for node in nodes for part in node.walk() if isinstance(part, tree.Next)]
+    about = [*named, *(entry for part in fresh for entry in flat(asked.scope.translate(part)) if entry.is_Symbol)]
+    posterior.ancestors(about)  # which gives each fresh draw its range, before anything asks for it
+    assumed = assumption(posterior.conditions(about)) if posterior.facts.given else []
     try:
         return _checked_answer(asked, named).preceded_by(*assumed)
     except NoAnswer as argument:

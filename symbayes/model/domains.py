@@ -283,9 +283,15 @@ class Domains:
         lo, hi = self._extreme(lows, -1), self._extreme(highs, 1)
         if all(part.weights for part in parts):
             return Range(lo, hi, all(key.is_Integer for key in keys), tuple(keys))
+        mixed = [component for part in parts for _, component in part.components]
+        listed = [value(key) for part in (*parts, *mixed) for key in part.weights or ()]
         if not all(part.discrete for part in parts):
-            mixed = [component for part in parts for _, component in part.components]
-            return Range(lo, hi, spiked=any(part.weights for part in (*parts, *mixed)))
+            return Range(lo, hi, spiked=bool(listed))
+        if stray := [key for key in listed if not self.assume_whole(key)]:
+            raise ProblemError(
+                f"{in_words(stray[0])} is not a whole number, as the variable's other values are. List them all with "
+                "Discrete, or rescale."
+            )
         return self.facts.integers_between(lo, hi)
 
     def _extreme(self, ends: list[Expr], side: int) -> Expr:
