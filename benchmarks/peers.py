@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -79,34 +80,46 @@ def first_solve(job, problem):
         process.join()
 
 
-def maxima_script(problem, repeats):
-    """Maxima's clock ticks in hundredths of a second, and it caches no results, so a quick problem is repeated."""
+MAXIMA_JOB = """
+total(f, xs, lo, hi) := ratsimp(integrate(if length(xs) = 2 then integrate(f, u, 0, 1 - t) else f, t, lo, hi))$
+job(joint, xs, lo, hi) := block([z: total(joint, xs, lo, hi), post, modes, means], post: joint/z,
+  modes: solve(makelist(diff(post, x) = 0, x, xs), xs), means: makelist(total(x*post, xs, lo, hi), x, xs),
+  map(tex1, [z, post, modes, means]), print("finished", freeof(nounify(integrate), [z, means])))$
+"""
+
+
+def maxima_call(problem):
     joint, lo, hi = (
         re.sub(r"\bpi\b", "%pi", text).replace("-oo", "minf").replace("oo", "inf") for text in problem[2:5]
     )
-    assumed = "".join(f"assume({name} > 0)$ declare({name}, noninteger)$ " for name in problem.positive)
-    inner, xs = ("integrate(f, u, 0, 1 - t)", "[t, u]") if problem.second else ("f", "[t]")
-    return (
-        f"{assumed}{'assume(t > 0, t < 1)$' * problem.second} total(f) := ratsimp(integrate({inner}, t, {lo}, {hi}))$ "
-        f"start: elapsed_run_time()$ thru {repeats} do (joint: {joint}, z: total(joint), post: joint/z, "
-        f"modes: solve(makelist(diff(post, x) = 0, x, {xs}), {xs}), means: makelist(total(x*post), x, {xs}), "
-        "map(tex1, [z, post, modes, means]))$ "
-        f'print("took", (elapsed_run_time() - start)/{repeats}, freeof(nounify(integrate), [z, means]))$\n'
-    )
+    return f"job({joint}, {'[t, u]' if problem.second else '[t]'}, {lo}, {hi})$\n"
 
 
-def with_maxima(problem, repeats=1):
-    """Seconds, or None where Maxima does not finish: it asks a question, leaves an integral or runs past the cap."""
-    script = "".join(maxima_script(other, 1) for other in WARM_UP) + maxima_script(problem, repeats)
-    try:
-        done = subprocess.run(["maxima", "--very-quiet"], input=script, capture_output=True, text=True, timeout=CAP)
-    except subprocess.TimeoutExpired:
-        return None
-    found = re.findall(r"took (\S+) (\w+)", done.stdout)
-    if len(found) <= len(WARM_UP) or found[-1][1] != "true" or re.search("Is |error", done.stdout):
-        return None
-    seconds = float(found[-1][0])
-    return with_maxima(problem, 30) if seconds < 0.2 and repeats == 1 else seconds
+def with_maxima(problem):
+    """Seconds, or None where Maxima does not finish: it asks a question, leaves an integral or runs past the cap.
+
+    Its own clock ticks in hundredths of a second, so Linux is asked how long it has run whenever it waits for input.
+    """
+    command = ["maxima", "--very-quiet"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as maxima:
+
+        def seconds_after(text):
+            maxima.stdin.write(text)
+            reply = next((line for line in maxima.stdout if re.search("finished|Is |error", line)), "")
+            time.sleep(0.05)
+            ran = int(Path(f"/proc/{maxima.pid}/schedstat").read_text().split()[0]) / 1e9
+            return ran if "finished true" in reply else None
+
+        (timer := threading.Timer(CAP + 2, maxima.kill)).start()
+        maxima.stdin.write(MAXIMA_JOB)
+        for other in WARM_UP * 2:
+            seconds_after(maxima_call(other))
+        assumed = "".join(f"assume({name} > 0)$ declare({name}, noninteger)$ " for name in problem.positive)
+        start = seconds_after(f'{assumed}{"assume(t > 0, t < 1)$" * problem.second} print("finished", true)$\n')
+        end = seconds_after(maxima_call(problem))
+        timer.cancel()
+        maxima.kill()
+    return end and end - start
 
 
 def command_seconds(*command):
@@ -135,6 +148,8 @@ def main():
     for problem in PROBLEMS:
         own, plain = ours(problem), first_solve(with_sympy, problem)
         peer = with_maxima(problem) if shutil.which("maxima") else None
+        if peer and peer < 1:
+            peer = statistics.median(with_maxima(problem) for _ in range(REPEATS))
         ratios.append((problem, plain / own, peer and peer / own))
         beside = f"{1000 * peer:.1f} ms | {peer / own:.2f}" if peer else "does not finish | "
         capped = "over " * (plain >= CAP)
