@@ -38,6 +38,11 @@ class Answer:
         return self.outcome.status
 
     @property
+    def estimated(self) -> bool:
+        """Whether the error of some numerical part was only estimated, and not proved."""
+        return any(step.reason == "estimated" for step in self.outcome.steps)
+
+    @property
     def steps(self) -> Steps:
         """The derivation; where there is no answer, the argument that shows it."""
         from symbayes.notebook.display import Steps

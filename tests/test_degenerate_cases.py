@@ -68,6 +68,11 @@ RIGHT = [
     ("p ~ Dirichlet([1, 1, 1]); c ~ Multinomial(3, p); observe c = [1, 1, 1]", "Cov(next c[1], next c[2])", -3 / 7),
     ("m ~ MultivariateNormal([0, 0], [[1, 0.5], [0.5, 1]]); x ~ Normal(m[1], sd=1); observe x = 1", "mle(m[1])", 1),
     ("t ~ Beta(1, 1); x ~ Bernoulli(t); observe x = [1, 1]; observe x = [0, 0]", "after 1: eap", 3 / 4),
+    ("t ~ Uniform(0, 1); x ~ Binomial(5, t); observe x = 0", "estimate(t, loss = (t - a)^2/(t (1 - t)))", 0),
+    ("x ~ Normal(0, sd=1)", "P(x > 0 and log(x) < 0)", stats.norm.cdf(1) - 1 / 2),
+    ("x ~ Normal(0, sd=1)", "P(x < 0 or log(x) < 0)", stats.norm.cdf(1)),
+    ("x ~ Normal(0, sd=1)", "median(sqrt(abs(x)))", sqrt(stats.norm.ppf(3 / 4))),
+    ("k ~ Poisson(1)", "E((-1)^k)", exp(-2)),
     ("t ~ Gamma(3, rate=1); x ~ Poisson(t); observe x = 0", "E(next x | 2 next x <= 2)", 3 / 6),
     ("u ~ 1/3 Point(2) + 2/3 Uniform(0, 1); v ~ Laplace(u, 1); observe u^3 > 1", "P(v <= 0)", exp(-2) / 2),
 ]
@@ -142,6 +147,37 @@ def test_all_actions_in_a_gap_are_tied(model):
     assert symbayes.solve(model, "estimate(t, loss = abs(t - a))")[0].status == "none"
 
 
+@pytest.mark.parametrize(
+    ("model", "question"),
+    [
+        ("k ~ Geometric(1/2, start=1)", "E((-2)^k/k)"),
+        ("x ~ Normal(0, sd=1)", "posterior(log(x))"),
+        ("x ~ Normal(0, sd=1)", "P(sqrt(x) < 1)"),
+        ("x ~ Normal(0, sd=1)", "P(x > 5 or log(x) < 0)"),
+        ("x ~ Normal(0, sd=1)", "E(sqrt(x) | x > -1)"),
+        ("t ~ Gamma(1, rate=1)", "estimate(t, loss = (t - a)^2/t^3)"),
+        ("x ~ Normal(-2, sd=1)", "estimate(x, loss = exp((x - a)^2))"),
+        ("x ~ Density(min(x, 1), 0, 2)", "hpd(x, 0.5)"),
+    ],
+)
+def test_there_is_no_answer(model, question):
+    solution = symbayes.solve(model, question)
+    assert solution[0].status == "none"
+    assert solution.verify().failed == []
+
+
+@pytest.mark.parametrize(
+    ("prior", "level", "ends"),
+    [
+        ("0.5 Uniform(0, 1) + 0.5 Uniform(0, 2)", "0.75", (0, 1)),
+        ("Density(min(x, 1), 0, 2)", "2/3", (1, 2)),
+        ("Density(max(x, 1), 0, 2)", "0.6", (1, 2)),
+    ],
+)
+def test_a_level_may_take_a_plateau_exactly(prior, level, ends):
+    assert symbayes.solve(f"x ~ {prior}", f"hpd(x, {level})")[0].exact == sympy.Interval(*ends)
+
+
 def test_a_joint_posterior_on_a_line_says_so():
     answer = symbayes.solve("a ~ Normal(0, sd=1); b ~ Normal(0, sd=1); observe a + b = 1", "posterior(a, b)")[0]
     assert answer.exact.has(sympy.DiracDelta)
@@ -194,6 +230,7 @@ def test_what_is_refused(model, complaint):
     [
         ("m ~ Normal(0, sd=1); u ~ Normal(0, sd=1); x ~ Normal(m + u, sd=1); observe x = 1", "mle(m + u)", 1),
         ("x ~ Normal(0, sd=1)", "P(sqrt(x^2) = x)", 1 / 2),
+        ("k ~ Discrete([0, 1, 4])", "estimate(k, loss = 0 if abs(k - a) <= 2 else 1)", 2),
         ("x ~ Uniform(1, 2)", "P(sin(x)^2 + cos(x)^2 = 1)", 1),
     ],
 )

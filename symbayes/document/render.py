@@ -92,8 +92,12 @@ def render(
 def render_outcome(outcome: Outcome, solved: Solved, format: str, detail: Detail = "standard") -> str:
     if format == "json":
         return as_json(solved, (outcome,), prose_in(), detail)
+    return written(Document((), (_alone(outcome, solved.model, detail),)), format, fragment=True)
+
+
+def _alone(outcome: Outcome, model: Model, detail: Detail) -> Section:
     blocks = outcome_blocks(outcome, Narrator(prose_in(), detail == "full"), detail)
-    return written(Document((), (Section(solved.model, blocks),)), format, fragment=True)
+    return Section(model, (*blocks, *(named_constants(outcome, prose_in()) if detail == "answers" else ())))
 
 
 def format_of(path: Path, format: str | None = None, fragment: bool = False) -> str:
@@ -128,8 +132,7 @@ def answer_in_words(outcome: Outcome, model: Model) -> str:
     """The answer alone, or the reason why there is none, as plain text."""
     if outcome.result is None:
         return reason_in_words(outcome, model)
-    blocks = (*outcome_blocks(outcome, Narrator(prose_in()), "answers"), *named_constants(outcome, prose_in()))
-    lines = written(Document((), (Section(model, blocks),)), "text", fragment=True).splitlines()
-    return ("\n" if any(block.kind == "table" for block in blocks) else " ").join(
-        line.strip() for line in lines if line.strip()
-    )
+    section = _alone(outcome, model, "answers")
+    lines = written(Document((), (section,)), "text", fragment=True).splitlines()
+    has_a_table = any(block.kind == "table" for block in section.blocks)
+    return ("\n" if has_a_table else " ").join(line.strip() for line in lines if line.strip())

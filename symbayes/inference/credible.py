@@ -151,11 +151,27 @@ def _threshold(law: Law, level: Expr) -> tuple[Expr, list[tuple[Expr, Expr]]]:
             raise Unsolved("the threshold of the density could not be found")
         (wide_mass, wide), (narrow_mass, narrow) = _above(profiles, height.lower()), _above(profiles, height.upper())
         if abs(wide_mass - narrow_mass) > 1e-8 or len(wide) != len(narrow):
-            if any(profile.is_flat_at(height) for profile in profiles):
-                raise NoAnswer(*law.steps, remark("hpd-flat"))
-            raise Unsolved("the density is too nearly flat at the threshold for the set to be found")
+            if not any(profile.is_flat_at(height) for profile in profiles):
+                raise Unsolved("the density is too nearly flat at the threshold for the set to be found")
+            return _beside_a_plateau(law, profiles, target)
         spans = [(_between(a, c), _between(b, d)) for (a, b), (c, d) in zip(wide, narrow, strict=True)]
         return Approximate.from_ball(height), spans
+
+
+def _beside_a_plateau(law: Law, profiles: list[_Profile], target: arb) -> tuple[Expr, list[tuple[Expr, Expr]]]:
+    """Where the threshold is on a flat stretch, the set is unique only if the level takes all of it, or none."""
+    joints = {end: balls.ball(end) for profile in profiles for end in (profile.piece.lo, profile.piece.hi)}
+
+    def exactly(end: End) -> Expr:
+        near = [joint for joint, place in joints.items() if isinstance(end, arb) and abs(end - place) < 1e-11]
+        return near[0] if near else _between(end, end)
+
+    for height in (profile.samples[0][1] for profile in profiles if profile.is_constant):
+        for side in (-1, 1):
+            mass, spans = _above(profiles, (height * (1 + side * 1e-14)).mid())
+            if abs(mass - target) < 1e-11:
+                return Approximate.from_ball(height), [(exactly(a), exactly(b)) for a, b in spans]
+    raise NoAnswer(*law.steps, remark("hpd-flat"))
 
 
 def _between(a: End, b: End) -> Expr:

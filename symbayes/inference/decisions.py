@@ -9,12 +9,13 @@ from sympy import Add, Expr, Pow, Symbol
 
 from symbayes.algebra.facts import Facts, Range, gap_of
 from symbayes.algebra.product import product_of
-from symbayes.algebra.rational import coefficients, linear
+from symbayes.algebra.rational import coefficients, degree_in, linear
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import roots
 from symbayes.calculus.maximise import maximise
+from symbayes.calculus.pieces import split
 from symbayes.errors import Unsolved
-from symbayes.expressions.conditions import Abs, Less, compare
+from symbayes.expressions.conditions import Abs, Inequality, Less, compare
 from symbayes.expressions.core import (
     INFINITY,
     ONE,
@@ -22,7 +23,9 @@ from symbayes.expressions.core import (
     Equal,
     Label,
     is_infinite,
+    is_undefined,
     parts_of_kind,
+    replaced,
     symbols_in,
     value,
 )
@@ -84,6 +87,8 @@ def bayes_estimate(posterior: Posterior, quantity: Expr, loss: Expr, action: Exp
         raise NoAnswer(*argument.steps, remark("infinite-loss")) from None
     if any(action in symbols_in(condition) for step in risk.steps for condition in step.conditions):
         raise Unsolved("the expected loss is finite for some actions only")
+    if law.atoms or law.span.discrete:
+        _require_no_isolated_dip(risk.value, action, span, law.facts)
 
     def working(steps: Sequence[Step]) -> tuple[Step, ...]:
         reworded = [replace(step, reason=f"{step.reason}-risk") if step.reason else step for step in steps]
@@ -96,6 +101,16 @@ def bayes_estimate(posterior: Posterior, quantity: Expr, loss: Expr, action: Exp
             raise
         raise NoAnswer(*working(argument.steps)) from None
     return Result(name, least.at, working(least.steps))
+
+
+def _require_no_isolated_dip(risk: Expr, action: Expr, span: Range, facts: Facts) -> None:
+    """Where two closed ranges of actions touch, that one action may beat its neighbours. Maximising would miss it."""
+    pieces = [piece for each in parts_of_kind(risk, Inequality) for piece in split(each, action, span, facts)]
+    around = split(Exp(risk), action, span, facts) if pieces else []
+    for point in dict.fromkeys(end for piece in pieces for end in (piece.lo, piece.hi) if not is_infinite(end)):
+        sides = [each.formula for each in around if facts.at_most(each.lo, point) and facts.at_most(point, each.hi)]
+        if not any(facts.at_most(value(side, {action: point}), value(Exp(risk), {action: point})) for side in sides):
+            raise Unsolved("the expected loss dips at single actions")
 
 
 def _by_exact_hits(
@@ -146,8 +161,13 @@ def _quadratic(posterior: Posterior, loss: Expr, found: list[Expr], action: Expr
     facts = posterior.facts
     v, w = simplify(-found[1] / 2, facts), simplify(found[2], facts)
     try:
-        finite = expectation(posterior, simplify(found[0], facts))
-        top, bottom = expectation(posterior, v), expectation(posterior, w)
+        bottom = expectation(posterior, w)
+    except NoAnswer as argument:
+        if argument.steps[-1].reason != "no-expectation":
+            raise
+        return _at_the_pole(posterior, loss, simplify(v / w, facts), action, argument.steps[:-1])
+    try:
+        finite, top = expectation(posterior, simplify(found[0], facts)), expectation(posterior, v)
     except NoAnswer as argument:
         if argument.steps[-1].reason not in ("no-expectation", "not-absolutely"):
             raise
@@ -169,6 +189,21 @@ def _quadratic(posterior: Posterior, loss: Expr, found: list[Expr], action: Expr
         step for x in variables_in(posterior, v + w)[:1] if posterior.update(x) for step in posterior.law(x).steps
     ]
     return result.preceded_by(*shared, *assumption(conditions_in(finite.steps)), opening)
+
+
+def _at_the_pole(posterior: Posterior, loss: Expr, centre: Expr, action: Expr, divergence: Sequence[Step]) -> Result:
+    """Where E[w] diverges at an end, w (a - centre)² can have a finite mean only for a = the centre at that end."""
+    x, end = (divergence[-1].details.get(key) for key in ("x", "end"))
+    if x is None or end is None or variables_in(posterior, centre) != [x]:
+        raise Unsolved("the expected loss may be finite for some actions only")
+    if is_infinite(end) and degree_in(centre, x):
+        raise NoAnswer(*divergence, remark("infinite-loss"))
+    if is_infinite(end) or is_undefined(best := value(centre, {x: end})):
+        raise Unsolved("the expected loss may be finite for some actions only")
+    opening = remark("only-finite-loss", action=action, point=best, x=x, end=end)
+    if (risk := _risk(posterior, replaced(loss, {action: best}))).value is INFINITY:
+        raise NoAnswer(*divergence, opening, *risk.steps, remark("infinite-loss"))
+    return Result(Hat(action), best, (*divergence, opening, *risk.steps))
 
 
 def _quantile_level(loss: Expr, x: Expr, action: Expr, facts: Facts) -> tuple[Expr, Expr, Expr] | None:

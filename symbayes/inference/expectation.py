@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Add, Expr, Symbol
+from sympy import Add, Expr, Mul, Pow, Symbol
 
 from symbayes.algebra.facts import Facts, Range
 from symbayes.algebra.rational import degree_in, statistics
+from symbayes.algebra.signs import NOT_NEGATIVE, POSITIVE
 from symbayes.algebra.simplify import simplify
 from symbayes.calculus.kernels import Kernel, NormalKernel, StudentKernel, same
 from symbayes.calculus.pieces import split
@@ -17,7 +18,7 @@ from symbayes.calculus.task import added, binder
 from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import IntegralOf
-from symbayes.expressions.conditions import Abs, Cases, Inequality, compare
+from symbayes.expressions.conditions import Abs, Both, Cases, Inequality, compare
 from symbayes.expressions.core import (
     ONE,
     ZERO,
@@ -27,6 +28,7 @@ from symbayes.expressions.core import (
     is_infinite,
     is_undefined,
     parts,
+    parts_of_kind,
     power,
     product,
     replaced,
@@ -79,8 +81,9 @@ def expectation(posterior: Posterior, shown: Expr, is_condition: bool = False) -
             )
         if not query.xs:
             return Result(query.name, simplify(query.quantity, query.facts), ())
-        if not query.is_condition:
-            _require_defined(query)
+        require_defined(posterior, shown, "undefined-quantity" if is_condition else "undefined-somewhere")
+        if not is_condition:
+            _require_absolute_sum(query)
         try:
             return _by_the_first_route(query)
         except Diverges as argument:
@@ -91,25 +94,59 @@ def expectation(posterior: Posterior, shown: Expr, is_condition: bool = False) -
     return posterior.remembered(("expectation", shown, is_condition), work)
 
 
-def _require_defined(query: Query) -> None:
-    """A quantity has no mean if a logarithm, a root or a reciprocal in it fails with positive probability."""
-    if holds(query.quantity, Cases, Indicator):  # these may guard it
-        return
-    for part in parts(query.quantity):
-        if not (isinstance(part, Log) or part.is_Pow) or symbols_in(u := part.args[0]).isdisjoint(query.xs):
+def require_defined(posterior: Posterior, shown: Expr, reason: str) -> None:
+    """Raise NoAnswer if a logarithm, a root or a reciprocal in a quantity fails with positive probability.
+
+    Only its other factors that are conditions, as x > 0 is in "x > 0 and log x < 1", are taken to guard it.
+    """
+    facts, quantity = posterior.facts, value(shown, posterior.fixed)
+    is_either = quantity.is_Add and all(isinstance(each, Indicator) for each in Mul.make_args(1 - quantity))
+    factors = Mul.make_args(1 - quantity if is_either else quantity)
+    for factor in factors:
+        inside = factor.args if isinstance(factor, Indicator) else [factor]
+        if any(holds(each, Cases, Indicator) for each in inside):  # these may guard it in other ways
             continue
-        not_negative = isinstance(part, Log) or not query.facts.is_integer(part.exp)
-        not_zero = isinstance(part, Log) or query.facts.sign(part.exp) == -1
-        signs, failures = query.facts.signs(u), []
-        failures += [compare(u, "<", 0)] if not_negative and -1 in signs else []
-        failures += (
-            [compare(u, "=", 0)] if not_zero and any(query.facts.range_of(x).has_atoms for x in query.xs) else []
+        for part in parts_of_kind(factor, Log, Pow):
+            for failure in _failures(part, facts):
+                guard = [each for each in factors if holds(each, Indicator) and not each.has(part)]
+                event = Both(failure, *guard) if guard else failure
+                if facts.positive((chance := probability_of(posterior, event)).value):
+                    if part.is_Pow and not symbols_in(part.exp).isdisjoint(facts.given):
+                        raise Unsolved("whether a power is defined depends on the symbols; state their ranges")
+                    raise NoAnswer(*chance.steps, remark(reason, quantity=part))
+
+
+def _failures(part: Expr, facts: Facts) -> list[Expr]:
+    """The conditions under which a logarithm or a power is undefined, where the facts allow them."""
+    if not (xs := symbols_in(u := part.args[0]) - facts.given):
+        return []
+    not_negative = isinstance(part, Log) or not facts.is_integer(part.exp)
+    not_zero = (isinstance(part, Log) or facts.sign(part.exp) == -1) and any(facts.range_of(x).has_atoms for x in xs)
+    signs = facts.signs(u) if not_negative or not_zero else POSITIVE
+    return [compare(u, "<", 0)] * (not_negative and -1 in signs) + [compare(u, "=", 0)] * (not_zero and 0 in signs)
+
+
+def _require_absolute_sum(query: Query) -> None:
+    """An alternating series may converge though that of its sizes does not, and then it is no mean."""
+    facts = query.facts
+    alternating = [
+        p
+        for p in parts_of_kind(query.quantity, Pow)
+        if symbols_in(p.exp) - facts.given and not facts.signs(p.base) <= NOT_NEGATIVE
+    ]
+    if not alternating:
+        return
+    try:
+        expectation(
+            query.posterior,
+            value(query.quantity, {p: power(facts.resolve(Abs.of(p.base)), p.exp) for p in alternating}),
         )
-        for failure in failures:
-            if query.facts.positive((chance := probability_of(query.posterior, failure)).value):
-                if part.is_Pow and not symbols_in(part.exp).isdisjoint(query.facts.given):
-                    raise Unsolved("whether a power is defined depends on the symbols; state their ranges")
-                raise NoAnswer(*chance.steps, remark("undefined-somewhere", quantity=query.shown))
+    except NoAnswer as argument:
+        if argument.steps[-1].reason != "no-expectation":
+            raise
+        if not set(alternating) <= set(Mul.make_args(query.quantity)):
+            raise Unsolved("the sum may not converge absolutely") from None
+        raise NoAnswer(*argument.steps, remark("not-absolutely", quantity=query.name)) from None
 
 
 def probability_of(posterior: Posterior, condition: Expr) -> Result:

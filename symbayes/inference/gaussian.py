@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from sympy import Add, Expr, Mul
 
 from symbayes.algebra.facts import Facts, Range
-from symbayes.algebra.matrices import acting, inner
+from symbayes.algebra.matrices import Matrix, acting, inner
 from symbayes.algebra.product import product_of
 from symbayes.algebra.rational import statistics
 from symbayes.algebra.simplify import simplify
-from symbayes.calculus.blocks import Gaussian, gaussian, precision_of
+from symbayes.calculus.blocks import Gaussian, gaussian, integral_over, precision_of
+from symbayes.calculus.kernels import NormalKernel
 from symbayes.errors import Unsolved
 from symbayes.expressions.conditions import compare
-from symbayes.expressions.core import (
-    ONE,
-    ZERO,
-    value,
-)
+from symbayes.expressions.core import ONE, TWO, ZERO, Indicator, holds, symbols_in, value
 from symbayes.expressions.functions import Exp
-from symbayes.expressions.held import Named, Plus, dot, minus, plus, times
+from symbayes.expressions.held import Named, Plus, dot, minus, plus, raised, times
 from symbayes.expressions.notation import ELLIPSIS, Listing, Transposed, applied, grid, joined, probability
 from symbayes.inference.factors import product_at
 from symbayes.inference.law import Law, named_law, naming
@@ -122,21 +120,74 @@ def joint_normal(posterior: Posterior, xs: Sequence[Expr]) -> JointNormal | None
     return posterior.remembered(("joint normal", tuple(xs)), work)
 
 
+def _normal_law(y: Expr, name: Expr, mean: Expr, variance: Expr, facts: Facts, steps: Sequence[Step], why: str) -> Law:
+    if (found := naming(Exp(-((y - mean) ** 2) / (2 * variance)), y, Range(), facts)) is None:
+        raise Unsolved("the quantity has no spread")
+    return named_law(y, name, found, Range(), facts, steps, why)
+
+
+def _moments_of(means: Sequence[Expr], covariance: Matrix, a: list[Expr], b: Expr) -> tuple[Expr, Expr]:
+    """a'm + b and a'Σa, as they are shown."""
+    mean = plus(*[dot(weight, m) for weight, m in zip(a, means, strict=True) if weight != 0], b)
+    if not a[1:]:
+        return mean, dot(raised(a[0], TWO), covariance[0][0])
+    return mean, Named(times(grid([a]), grid(covariance), column(a)), inner(a, acting(covariance, a)))
+
+
 def linear_combination(
     joint: JointNormal, a: list[Expr], b: Expr, y: Expr, name: Expr, facts: Facts, before: list[Step]
 ) -> Law:
     """a'x + b is normal, with mean a'm + b and variance a'Σa."""
-    mean = plus(*[dot(weight, m) for weight, m in zip(a, joint.normal.mean, strict=True) if weight != 0], b)
-    spread = inner(a, acting(joint.normal.covariance, a))
-    m, v = simplify(value(mean), facts), simplify(spread, facts)
-    quadratic = Named(times(grid([a]), grid(joint.normal.covariance), column(a)), spread)
+    mean, spread = _moments_of(joint.normal.mean, joint.normal.covariance, a, b)
+    m, v = simplify(value(mean), facts), simplify(value(spread), facts)
     steps = [*joint.steps, *before]
     steps += Chain(Named(applied("E", y), m), facts).equals(mean, "linear-combination", x=y).equals(m).steps
-    steps += Chain(Named(applied("Var", y), v), facts).equals(quadratic).equals(v).steps
-    found = naming(Exp(-((y - m) ** 2) / (2 * v)), y, Range(), facts)
-    if found is None:
-        raise Unsolved("the quantity has no spread")
-    return named_law(y, name, found, Range(), facts, steps, "hence")
+    steps += Chain(Named(applied("Var", y), v), facts).equals(spread).equals(v).steps
+    return _normal_law(y, name, m, v, facts, steps, "hence")
+
+
+def normal_prediction(posterior: Posterior, y: Expr) -> Law | None:
+    """y = a'x + b + noise, with x and the noise normal: E[y] = a'm + b, and Var(y) = a'Σa + the noise's variance."""
+    variable, facts, given = posterior.model.owner(y), posterior.facts, posterior.given
+    if variable is None or variable in posterior.unknowns or (variable.shape, variable.span) != ("scalar", Range()):
+        return None
+    prior = posterior.prior(variable).label({})
+    found = naming(value(prior), y, Range(), facts)
+    if not (found and type(kernel := found.standard) is NormalKernel) or holds(prior.meaning(), Indicator):
+        return None
+    xs = posterior.eliminator.in_order(symbols_in(kernel.mean))
+    weights = statistics(kernel.mean, *xs)
+    is_linear = xs and weights.keys() <= {ONE, *xs} and symbols_in(kernel.variance) <= facts.given
+    if not (parents := is_linear and _normal_parents(posterior, xs)):
+        return None
+    means, covariance, density, steps = parents
+    mean, spread = _moments_of(means, covariance, [weights.get(x, ZERO) for x in xs], weights.get(ONE, ZERO))
+    total, name = Plus(spread, kernel.variance), probability(y, given=given, discrete=False)
+    law = _normal_law(y, name, value(mean), value(total), facts, [], "hence")
+    assert law.distribution is not None
+    m, v = law.distribution.arguments.values()
+    centre = Named(applied("E", kernel.mean, given=given), m)
+    doubt = Named(applied("Var", kernel.mean, given=given), spread)
+    first = Chain(Named(applied("E", y, given=given), m), facts).equals(centre, "plus-noise", x=y, mean=kernel.mean)
+    second = Chain(Named(applied("Var", y, given=given), v), facts).equals(Plus(doubt, kernel.variance))
+    steps += [*first.equals(mean).equals(m).steps, *second.equals(total).equals(v).steps, *law.steps[:-1]]
+    averaged = Chain(law.label, law.inside, [y]).equals(integral_over(times(prior, density), xs, facts, xs))
+    return replace(law, steps=(*steps, replace(law.steps[-1], substeps=tuple(averaged.steps))))
+
+
+def _normal_parents(posterior: Posterior, xs: list[Expr]) -> tuple[Sequence[Expr], Matrix, Expr, list[Step]] | None:
+    """Their means, covariance matrix and density, and the steps that find them, if they are jointly normal."""
+    if xs[1:]:
+        if len(xs) > _FEW or (joint := joint_normal(posterior, xs)) is None:
+            return None
+        label = Named(probability(*xs, given=posterior.given, discrete=False), joint.density)
+        return joint.normal.mean, joint.normal.covariance, label, list(joint.steps)
+    with suppress(Unsolved):
+        if posterior.facts.range_of(xs[0]) == Range():
+            law = posterior.law(xs[0], numerical=False)
+            if type(law.standard) is NormalKernel and law.distribution:
+                return [law.standard.mean], [[law.standard.variance]], law.label, list(law.steps)
+    return None
 
 
 def normal_marginal(posterior: Posterior, x: Expr) -> Law | None:
@@ -146,7 +197,6 @@ def normal_marginal(posterior: Posterior, x: Expr) -> Law | None:
         return None
     if any(map(posterior.update, xs)) or (joint := joint_normal(posterior, xs)) is None:
         return None
-    k, facts = xs.index(x), posterior.facts
-    found = naming(Exp(-((x - joint.normal.mean[k]) ** 2) / (2 * joint.normal.covariance[k][k])), x, Range(), facts)
-    name = probability(x, given=posterior.given, discrete=False)
-    return named_law(x, name, found, Range(), facts, joint.steps, "entry-of-normal") if found else None
+    k, name = xs.index(x), probability(x, given=posterior.given, discrete=False)
+    mean, variance = joint.normal.mean[k], joint.normal.covariance[k][k]
+    return _normal_law(x, name, mean, variance, posterior.facts, joint.steps, "entry-of-normal")

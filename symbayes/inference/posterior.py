@@ -24,7 +24,7 @@ from symbayes.inference.densities import Density, density_of
 from symbayes.inference.elimination import Eliminator
 from symbayes.inference.enumeration import MOST_ROWS, Enumeration, enumerated
 from symbayes.inference.factors import Factor, connected, product_at
-from symbayes.inference.gaussian import normal_marginal
+from symbayes.inference.gaussian import normal_marginal, normal_prediction
 from symbayes.inference.jeffreys import jeffreys
 from symbayes.inference.law import Law, impossible, law_from, naming, tabled_law, tightened
 from symbayes.inference.likelihood import Likelihood, event_of, likelihood_of, of_condition
@@ -373,7 +373,7 @@ class Posterior(Memo):
                 return update.law
             if self.enumeration and self.enumeration.covers([x]) and (variable := self.model.owner(x)):
                 return self.enumeration.law(variable, probability(x, given=self.given), self.eliminator.values_of(x))
-            if law := normal_marginal(self, x):
+            if law := normal_marginal(self, x) or normal_prediction(self, x):
                 return law
             factors, steps = self.factors_for([x])
             return self.marginal(x, factors, steps, self.facts, numerical)

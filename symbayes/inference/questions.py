@@ -19,7 +19,7 @@ from symbayes.expressions.notation import Listing, Subscript, applied, enclosed,
 from symbayes.inference import credible, decisions, hypotheses, joint, modes, moments, quantiles
 from symbayes.inference.derived import direction, law_of, variables_in
 from symbayes.inference.elimination import MayDiverge
-from symbayes.inference.expectation import probability_of
+from symbayes.inference.expectation import probability_of, require_defined
 from symbayes.inference.law import Law
 from symbayes.inference.posterior import Inference, Posterior
 from symbayes.inference.results import Result
@@ -31,6 +31,7 @@ from symbayes.syntax import tokens, tree
 from symbayes.syntax.reader import parse
 from symbayes.syntax.tree import Tree
 
+_OF_A_LAW = ("posterior", "map", "median", "quantile", "interval", "hpd", "density")
 _STAGE = re.compile(r"\s*(?:prior|after\s+(\d{1,9}))\s*:")
 
 
@@ -232,6 +233,9 @@ def _checked_answer(asked: Asking, named: list[Expr]) -> Result:
         except NoAnswer:
             if asked.question.kind != "mle":
                 raise
+    if asked.question.kind in _OF_A_LAW:
+        for subject in asked.shown_arguments():
+            require_defined(posterior, subject, "undefined-quantity")
     try:
         return KINDS[asked.question.kind](asked)
     except MayDiverge:

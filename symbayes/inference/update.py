@@ -17,7 +17,7 @@ from symbayes.calculus.kernels import NormalKernel, StudentKernel
 from symbayes.calculus.task import binder
 from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.binders import Binder
-from symbayes.expressions.conditions import Cases, Delta
+from symbayes.expressions.conditions import Cases, Delta, compare
 from symbayes.expressions.core import ONE, ZERO, holds, is_undefined, power, product, quotient, symbols_in, value
 from symbayes.expressions.functions import GammaRatio
 from symbayes.expressions.held import Dot, Named, Over, Plus, dot, plus, times
@@ -37,6 +37,7 @@ from symbayes.inference.law import (
 )
 from symbayes.inference.likelihood import Likelihood
 from symbayes.inference.results import Result, constant_first, gain, hypothesis, short_name, worked_out
+from symbayes.model import distributions
 from symbayes.model.families import FAMILIES
 from symbayes.model.records import Variable
 from symbayes.numeric import balls
@@ -44,7 +45,7 @@ from symbayes.steps import Chain, Claim, Curve, Line, Step, Table, remark
 
 _STAGES_SHOWN = 6
 _ROWS = 14
-_LONG_EVIDENCE = 40
+_LONG_EVIDENCE, _LONG_PARAMETER = 40, 8
 
 
 def abridged_rows(
@@ -142,6 +143,8 @@ class Update:
                 chain.proportional(found.standard.standard(), "complete-square")
             steps += with_range(chain.steps, x, tight if tight != span else None) if self.likelihoods else []
             law = law_from(kernel, x, self.name, tight, self.facts, steps, None, self.constant_name)
+        if self.likelihoods and isinstance(law.standard, NormalKernel) and law.distribution:
+            law = replace(law, steps=self._with_short_names(law, law.standard))
         if not self.likelihoods:
             is_as_typed = law.distribution and self.variable.branches[0].distribution.family in FAMILIES
             return replace(law, steps=()) if is_as_typed else law
@@ -152,6 +155,29 @@ class Update:
         ):  # the precisions explain the completed square, so they always follow it
             return replace(law, steps=(*law.steps, *rule))
         return replace(law, after=lambda: (*self._check(law), *rule))
+
+    def _with_short_names(self, law: Law, kernel: NormalKernel) -> tuple[Step, ...]:
+        """The steps, with a name for a normal's mean and variance if in symbols they would crowd the exponent."""
+        assert law.distribution is not None
+        mean, variance = law.distribution.arguments.values()
+        at = next((k for k, step in enumerate(law.steps) if step.reason == "complete-square"), None)
+        if at is None or not (symbols_in(mean) and symbols_in(variance) and complexity(mean) > _LONG_PARAMETER):
+            return law.steps
+        m, v = (Subscript(Symbol(letter), Word("post")) for letter in ("mu", "sigma2"))
+        square = replace(kernel, mean=Named(m, mean), variance=Named(v, variance)).standard()
+        short = distributions.named(
+            law.distribution.family,
+            self.x,
+            dict(zip(law.distribution.arguments, (Named(m, mean), Named(v, variance)), strict=True)),
+        )
+        claim = next(step for step in law.steps[at:] if step.claim is Claim.DISTRIBUTED)
+        return (
+            *law.steps[:at],
+            replace(law.steps[at], right=square),
+            remark("where", shown=Listing(compare(m, "=", mean), compare(v, "=", variance))),
+            replace(claim, details={**claim.details, "family": short.notation}),
+            *with_range(Chain(law.label, law.inside, [self.x]).equals(short.formula).steps, self.x, law.span),
+        )
 
     def _tight_prior(self) -> tuple[Expr, Expr, Range]:
         formula, span = tightened(self.prior.at({}), self.x, self.variable.span, self.facts)

@@ -161,4 +161,4 @@ def _shells_grow(g: Function, side: int) -> bool:
     shells = [shell for a, b in pairwise(depths) if (shell := abs(gauss(g, a, b, 6))).is_finite()]
     if len(shells) < 2:
         raise Inconclusive
-    return bool(shells[-1] > 0.98 * shells[-2])
+    return bool(shells[-1].mid() > 0.98 * shells[-2].mid())

@@ -16,7 +16,7 @@ from symbayes.expressions.functions import Ceiling, Cos, Sin
 from symbayes.expressions.held import Minus, Over, Plus, Power, Times
 from symbayes.expressions.notation import Notation
 from symbayes.numeric import balls
-from symbayes.numeric.survey import Landscape, Stretch, distinct, sign_changes
+from symbayes.numeric.survey import Landscape, Stretch, distinct, partly_undefined, sign_changes
 from symbayes.verify import adding, gauss
 from symbayes.verify.several import Nest
 from symbayes.verify.verdicts import Inconclusive
@@ -185,7 +185,9 @@ def _roots(g: balls.Function, lo: arb, hi: arb) -> list[arb]:
     start, slope = g(balls.ZERO), g(balls.ONE) - g(balls.ZERO)
     if slope.is_finite() and g(arb(-7.5)).overlaps(start - 7.5 * slope) and not slope.contains(0):
         return [root for root in [-start / slope] if not (root < lo or root > hi)]
-    changes = sign_changes(g, Stretch(lo.mid(), hi.mid()), [], fine=8)
+    if partly_undefined(g, stretch := Stretch(lo.mid(), hi.mid())):
+        raise Inconclusive
+    changes = sign_changes(g, stretch, [], fine=8)
     return [root for root in changes if abs(g(root.mid())) < 1e-6]  # the sign changes at a pole too
 
 
