@@ -28,6 +28,7 @@ def test_the_most_probable_integer(name):
 def test_an_answer_says_when_its_error_is_only_estimated():
     bounded = "t ~ Normal(0, sd=1); y ~ Cauchy(t, 1); observe y = 2"
     sampled = "t ~ Uniform(0, 2); y ~ Normal(sin(t - 1)/(t - 1), sd=1); observe y = 0.5"
+    assert not symbayes.solve(bounded, "eap")[0].estimated
     assert "is an estimate" not in symbayes.solve(bounded, "eap")[0].render()
     assert "is an estimate" in " ".join(symbayes.solve(sampled, "E(t^2)")[0].render().split())
 

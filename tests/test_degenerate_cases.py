@@ -103,6 +103,13 @@ def test_the_answer_is_right(model, question, expected):
             {"g": 2.5},
             98 / sum(1 / t for t in range(3, 101)),
         ),
+        (
+            "given c; h ~ Bernoulli(1/2); x | h = 0 ~ Discrete([c, 2]); x | h = 1 ~ Discrete([1, 2]); observe x = 1",
+            "P(h = 1)",
+            {"c": 1},
+            1 / 2,
+        ),
+        ("given c; t ~ 0.5 Point(c) + 0.5 Uniform(0, 1)", "density(t = 1/2)", {"c": 0.2}, 1 / 2),
         ("given k: integer; u ~ Poisson(2)", "E(u | u >= k)", {"k": 1}, 2 / (1 - exp(-2))),
     ],
 )
@@ -152,6 +159,8 @@ def test_all_actions_in_a_gap_are_tied(model):
     [
         ("k ~ Geometric(1/2, start=1)", "E((-2)^k/k)"),
         ("x ~ Normal(0, sd=1)", "posterior(log(x))"),
+        ("t ~ Binomial(2, 1/2); u ~ Binomial(2, 1/2)", "P(t/u = 1)"),
+        ("h ~ Discrete({2: 9, 7: 1}); k ~ Poisson(h)", "map(h, k)"),
         ("x ~ Normal(0, sd=1)", "P(sqrt(x) < 1)"),
         ("x ~ Normal(0, sd=1)", "P(x > 5 or log(x) < 0)"),
         ("x ~ Normal(0, sd=1)", "E(sqrt(x) | x > -1)"),
@@ -176,6 +185,17 @@ def test_there_is_no_answer(model, question):
 )
 def test_a_level_may_take_a_plateau_exactly(prior, level, ends):
     assert symbayes.solve(f"x ~ {prior}", f"hpd(x, {level})")[0].exact == sympy.Interval(*ends)
+
+
+@pytest.mark.parametrize(
+    ("model", "mode"),
+    [
+        ("h ~ DiscreteUniform(0, 3); k ~ Binomial(h, 1/2)", (0, 0)),
+        ("h ~ Discrete({1: 1, 2.5: 9}); k ~ Poisson(h)", (2.5, 2)),
+    ],
+)
+def test_a_tie_in_a_case_that_loses_is_no_tie(model, mode):
+    assert tuple(map(float, symbayes.solve(model, "map(h, k)")[0].value)) == mode
 
 
 def test_a_joint_posterior_on_a_line_says_so():
@@ -210,6 +230,8 @@ def test_a_mirrored_point_mass_is_named_by_its_place():
         ("given a; t ~ Gamma(2, rate=1); x ~ Gamma(a, rate=t); observe x = 0", "infinite or undefined"),
         ("t ~ Discrete([0.5, 1, 2]); x ~ Beta(t, 1); observe x = 0", "infinite or undefined"),
         ("P(A) = 0.3; observe A", "no unknown"),
+        ("t ~ Beta(2, 2); k ~ Binomial(4, t); observe k = 0 or 1", "whole condition"),
+        (f"{DICE}; observe a + b = [7, 11]", "cannot equal a list"),
         ("w ~ 0.5 Poisson(1) + 0.5 Point(0.5)", "not a whole number"),
         (f"{DICE}; observe a = [1, 2]; observe a + b = 7", "only once"),
         ("t ~ Gamma(2, rate=1); x ~ Pareto(shape=t, minimum=2); observe x: n = 3, product = 4", "product of values"),

@@ -128,4 +128,4 @@ def test_jointly_normal_unknowns_are_read_off_one_matrix():
 def test_a_remembered_estimate_still_says_that_it_is_one():
     model = "a ~ Normal(0, sd=2); b ~ Normal(0, sd=2); k ~ Binomial(9, 1/(1 + exp(-a - b^3))); observe k = 7"
     first, again = symbayes.solve(model, ["map(a, b)", "MAP(a, b)"]).answers
-    assert first.status == "numeric" and all("estimated" in [s.reason for s in each.steps] for each in (first, again))
+    assert first.status == "numeric" and first.estimated and again.estimated

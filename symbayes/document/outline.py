@@ -10,6 +10,7 @@ from sympy import Expr, Symbol
 
 from symbayes.document.blocks import Block, Document, Equations, Heading, Paragraph, Picture, Runs, Section
 from symbayes.document.decimals import DIGITS
+from symbayes.document.layout import decimal_of
 from symbayes.document.narrator import Narrator, stated, statements
 from symbayes.document.printer import Rounded
 from symbayes.document.prose import Prose
@@ -22,7 +23,7 @@ from symbayes.expressions.held import Constant, Decimal
 from symbayes.expressions.notation import Applied, Word, abridged
 from symbayes.inference.outcomes import Outcome, Solved
 from symbayes.inference.questions import asking
-from symbayes.steps import Plot, conditions_in
+from symbayes.steps import Plot, Step, conditions_in
 
 Detail = Literal["answers", "standard", "full"]
 DETAILS = ("answers", "standard", "full")
@@ -99,10 +100,18 @@ def problem_blocks(solved: Solved, prose: Prose) -> list[Block]:
     return blocks
 
 
+def _on_its_own(step: Step) -> Step:
+    """Without the working that defines its named constants, a number is clearer as a decimal."""
+    if not step.final or "written" in step.details or not holds(step.right, Constant):
+        return step
+    decimal = decimal_of(step.right)
+    return step if decimal is None else replace(step, details={**step.details, "written": decimal})
+
+
 def named_constants(outcome: Outcome, prose: Prose) -> list[Block]:
     """The values of the names that the working gave to long constants, for a page that leaves the working out."""
-    answers = [step.details.get("written", step.right) for step in outcome.steps if step.final]
-    constants = [each for answer in answers for each in parts_of_kind(answer, Constant)]
+    answers = [_on_its_own(step).details.get("written", step.right) for step in outcome.steps if step.final]
+    constants = [c for answer in answers if not isinstance(answer, Rounded) for c in parts_of_kind(answer, Constant)]
     values = [compare(c.args[0], "=", c.args[1] if symbols_in(c) else Rounded(c, DIGITS)) for c in constants]
     return [Paragraph(prose.say("before", "constants", {"values": values}))] if values else []
 
@@ -110,7 +119,7 @@ def named_constants(outcome: Outcome, prose: Prose) -> list[Block]:
 def outcome_blocks(outcome: Outcome, narrator: Narrator, detail: Detail) -> tuple[Block, ...]:
     steps = outcome.steps
     if detail == "answers":
-        steps = tuple(step for step in steps if step.final or step.reason.startswith("numerical")) or steps[-1:]
+        steps = tuple(_on_its_own(s) for s in steps if s.final or s.reason.startswith("numerical")) or steps[-1:]
     end = next((k for k, step in enumerate(steps, 1) if step.final), len(steps))
     if outcome.result is None:
         narrator.shown.discard(steps[-1])  # each question without an answer says why

@@ -196,6 +196,8 @@ class Printer:
         if expr.is_Mul:
             return self.style.join("and", list(map(self.condition, expr.args)), Level.LIST)
         if expr.is_Add and not (denied := 1 - expr).is_Add:
+            if isinstance(denied, conditions.Inequality):
+                return self.condition(conditions.Not.of(denied))
             return row(self.style.sign("not"), self.style.bracket(self.condition(denied)), level=Level.RELATION)
         return self.box(expr)
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from sympy import Expr, Mul, Symbol
 
-from symbayes.algebra.facts import Facts, above_zero, is_numerical
+from symbayes.algebra.facts import Facts, above_zero, gap_of, is_numerical
 from symbayes.algebra.simplify import simplify
-from symbayes.algebra.vanishing import exponents_of_zero
+from symbayes.algebra.vanishing import exponents_of_zero, not_zero
 from symbayes.calculus.kernels import same
 from symbayes.errors import Unsolved
 from symbayes.expressions.binders import SumOf
@@ -98,7 +98,8 @@ def density_at(posterior: Posterior, quantity: Expr, point: Expr) -> Result:
         value(point),
         law.facts,
     )
-    if any(facts.decide(Equal(at, atom)) is not ZERO for atom in law.atoms):
+    hits = [hit for atom in law.atoms if (hit := facts.decide(Equal(at, atom))) is not ZERO]
+    if ONE in hits:
         raise NoAnswer(*law.steps, remark("density-at-point-mass", point=point))
     inside = facts.resolve(value(compare(law.span.lo, "<=", at, "<=", law.span.hi)))
     if inside is ZERO:
@@ -117,7 +118,7 @@ def density_at(posterior: Posterior, quantity: Expr, point: Expr) -> Result:
         inside * result,
         [Line(times(inside, At(formula, law.x, point)))] if result is not ZERO else [],
         facts,
-        [*law.steps, *assumption(finite)],
+        [*law.steps, *assumption((*finite, *(not_zero(gap_of(hit)) for hit in hits)))],
     )
 
 

@@ -188,7 +188,7 @@ class _Working:
             return self._sample(observation.known["n"])
         if any(holds(part.formula, Delta) for part in self.density.parts):
             return self._each(observation.counts)
-        numbers = not any(symbols_in(point[0]) for point in observation.counts)
+        numbers = not any(map(symbols_in, [*(point[0] for point in observation.counts), *(weights or ())]))
         if (
             listed
             and weights

@@ -139,21 +139,28 @@ def _jointly(
     posterior: Posterior, factors: Sequence[Factor], xs: Sequence[Expr], word: str, steps: list[Step]
 ) -> tuple[Setting, list[Step]]:
     facts, axes = posterior.facts, [x for x in xs if posterior.eliminator.values_of(x)]
-    rest, cases = [x for x in xs if x not in axes], {}
+    rest, cases, ties = [x for x in xs if x not in axes], {}, {}
     try:
         for setting in posterior.eliminator.settings(axes):
-            if (objective := product_at(factors, setting)) is not ZERO:
+            if (objective := product_at(factors, setting)) is ZERO:
+                continue
+            key = tuple(setting.values())
+            try:
                 best, working = _maximum(posterior, objective, rest, word)
-                height = (
-                    value(objective, {**best, **dict.fromkeys(parts_of_kind(objective, Delta), ONE)}) if axes else ONE
-                )
-                cases[tuple(setting.values())] = ({**setting, **best}, working, simplify(height, facts))
-        key, comparison = (
-            _greatest({key: case[2] for key, case in cases.items()}, axes, facts, word) if axes else ((), [])
-        )
+            except NoAnswer as argument:
+                if not axes:
+                    raise
+                if rest[1:] or argument.steps[-1].reason != "tied":
+                    raise Unsolved("the maximum is not attained for every value of the discrete unknowns") from None
+                # A tie matters only in the case that wins.
+                best, working, ties[key] = {rest[0]: argument.steps[-1].details["points"][0]}, [], argument
+            height = value(objective, {**best, **dict.fromkeys(parts_of_kind(objective, Delta), ONE)}) if axes else ONE
+            cases[key] = ({**setting, **best}, working, simplify(height, facts))
+        heights = {key: case[2] for key, case in cases.items()}
+        key, comparison = _greatest(heights, axes, facts, word) if axes else ((), [])
+        if key in ties:
+            raise NoAnswer(*comparison, *ties[key].steps)
     except NoAnswer as argument:
-        if axes and rest and argument.steps[-1].reason != "tied":
-            raise Unsolved("the maximum is not attained for every value of the discrete unknowns") from None
         raise NoAnswer(*steps, *argument.steps) from None
     return cases[key][0], [*steps, *cases[key][1], *comparison]
 

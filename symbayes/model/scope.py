@@ -262,6 +262,8 @@ class Scope:
     def _operation(self, operators: Sequence[str], operands: Sequence[Tree]) -> Value:
         match operators[0]:
             case "and" | "or":
+                if any(isinstance(operand, tree.Number) for operand in operands):
+                    raise ProblemError(f"Each side of `{operators[0]}` is a whole condition, as in k = 0 or k = 1.")
                 return (Both if operators[0] == "and" else Either)(*map(self.condition, operands))
             case "+" | "-":
                 return self._arithmetic(partial(_sum, operators), *operands)
@@ -272,8 +274,10 @@ class Scope:
                 return _entrywise(lambda *entries: self.check(_product(operators, entries)), factors)
             case "^":
                 return self._power(self._numeric(operands[0]), self.scalar(operands[1]))
-        if operators == ("=",) and isinstance(operands[1], tree.Items):
+        if operators == ("=",) and isinstance(operands[1], tree.Items | tree.Numbers):
             vectors = [self.translate(operand) for operand in operands]
+            if not isinstance(vectors[0], Array):
+                raise ProblemError("One number cannot equal a list. For one of several values, write k = 1 or k = 2.")
             equal = _entrywise(lambda a, b: compare(a, "=", b), vectors)
             return Named(compare(shown(vectors[0]), "=", shown(vectors[1])), Both(*flat(equal)))
         return Comparison(Leaf(tuple(operators)), *self._compared(operators, operands))
