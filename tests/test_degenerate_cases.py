@@ -110,6 +110,7 @@ def test_the_answer_is_right(model, question, expected):
             1 / 2,
         ),
         ("given c; t ~ 0.5 Point(c) + 0.5 Uniform(0, 1)", "density(t = 1/2)", {"c": 0.2}, 1 / 2),
+        ("given k; t ~ Uniform(0, 1); x ~ Discrete({1: t, 5: 1 - t}); observe x = k", "evidence", {"k": 3}, 0),
         ("given k: integer; u ~ Poisson(2)", "E(u | u >= k)", {"k": 1}, 2 / (1 - exp(-2))),
     ],
 )
@@ -159,6 +160,8 @@ def test_all_actions_in_a_gap_are_tied(model):
     [
         ("k ~ Geometric(1/2, start=1)", "E((-2)^k/k)"),
         ("x ~ Normal(0, sd=1)", "posterior(log(x))"),
+        ("x ~ Normal(0, sd=1); y = sqrt(x); observe y < 1", "evidence"),
+        ("u ~ Uniform(0, 1); v ~ Exponential(rate=1); x ~ Poisson(u v); observe x = 0", "map(u, v)"),
         ("t ~ Binomial(2, 1/2); u ~ Binomial(2, 1/2)", "P(t/u = 1)"),
         ("h ~ Discrete({2: 9, 7: 1}); k ~ Poisson(h)", "map(h, k)"),
         ("x ~ Normal(0, sd=1)", "P(sqrt(x) < 1)"),

@@ -411,6 +411,20 @@ def above_zero(expr: Expr) -> Expr:
     return Less(below, sum_of(expr, below))
 
 
+def without_implied(conditions: Iterable[Expr]) -> tuple[Expr, ...]:
+    """The conditions, less each inequality that the rest imply."""
+    stated = list(conditions)
+    for condition in [each for each in stated if isinstance(each, Inequality)]:
+        symbols = symbols_in(condition)
+        others = [each for each in stated if each != condition and not symbols.isdisjoint(symbols_in(each))]
+        if (
+            symbols <= frozenset().union(*map(symbols_in, others))
+            and Facts().assuming(*others).decide(condition) is ONE
+        ):
+            stated.remove(condition)
+    return tuple(stated)
+
+
 def is_numerical(expr: Expr) -> bool:
     """Whether expr holds an integral or an endless sum that only numerical methods can finish."""
     return any(

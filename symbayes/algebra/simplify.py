@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import math
-from collections import defaultdict
-from itertools import permutations
+from collections import Counter, defaultdict
 
 from flint import fmpq
-from sympy import Expr, Mul, Pow, Rational
+from sympy import Expr, Mul, Pow, Rational, perfect_power
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.product import Product, product_of
@@ -100,13 +98,11 @@ def _sum(total: Expr, facts: Facts) -> Expr:
 
 
 def _with_logarithms_joined(total: Expr) -> Expr:
-    """5 log 2 + log 4 is 7 log 2."""
-    numbers = [u for log in parts_of_kind(total, Log) if (u := log.args[0]).is_Integer and u.p > 1]
-    powers = {
-        Log(u): product(fraction(k), Log(base))
-        for base, u in permutations(numbers[:8], 2)
-        if (k := round(math.log(u.p, base.p))) > 1 and base.p**k == u.p
-    }
+    """5 log 2 + log 4 is 7 log 2, and log 1000 - log 100 is log 10."""
+    numbers = [u.p for log in parts_of_kind(total, Log) if (u := log.args[0]).is_Integer and 1 < u.p < 10**READABLE]
+    roots = {n: tuple(map(int, perfect_power(n) or (n, 1))) for n in numbers[:8]} if numbers[1:] else {}
+    shared = Counter(base for base, _ in roots.values())
+    powers = {Log(n): product(fraction(k), Log(base)) for n, (base, k) in roots.items() if k > 1 < shared[base]}
     return value(total, powers) if powers else total
 
 

@@ -48,8 +48,11 @@ def _roots(expr: Expr, x: Expr, facts: Facts, numerical: bool) -> list[Expr] | N
     if holding == [x]:
         return _of_fraction(expr, x, facts, numerical)
     inner, rewritten = _in_one_atom(expr, holding, x)
-    if inner is None:
-        return None
+    if inner is None:  # each factor of the numerator may be in one atom, as in (log x - m)/x
+        ring = ring_of(expr)
+        factors = [ring.expr(factor) for factor, _ in ring.fraction(expr)[0].factor()[1]]
+        is_simpler = all(len(atoms_of(factor).intersection(holding)) <= 1 for factor in factors)
+        return _all_of([_roots(factor, x, facts, numerical) for factor in factors]) if is_simpler else None
     positive = facts.within(_UNKNOWN, facts.atom_range(inner))
     outer = roots(rewritten, _UNKNOWN, positive, numerical)
     return None if outer is None else _all_of([_peeled(inner, root, x, facts, numerical) for root in outer])

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from flint import arb
-from sympy import Add, Expr, Integer, Mul, Tuple
+from sympy import Add, Expr, Integer, Mul, Pow, Tuple
 
 from symbayes.algebra.derivative import derivative, log_derivative
 from symbayes.algebra.facts import Facts, Range, above_zero
@@ -38,13 +38,14 @@ from symbayes.expressions.core import (
     ZERO,
     holds,
     is_infinite,
+    parts_of_kind,
     power,
     product,
     quotient,
     symbols_in,
     value,
 )
-from symbayes.expressions.functions import Ceiling, floor
+from symbayes.expressions.functions import Ceiling, Tan, floor
 from symbayes.expressions.held import Approximate, At, Constant, Over, times
 from symbayes.expressions.notation import enclosed, joined
 from symbayes.numeric import balls, survey
@@ -151,14 +152,17 @@ class _Search:
             zeros = [zero for zero in zeros if facts.sign(simplify(value(turning, {x: zero}), facts)) == -1]
         curvature = sum_of(*[product_of(term, facts).expr() for term in Add.make_args(derivative(slope, x))])
         concave = bool(zeros) and facts.signs(curvature) == NEGATIVE
-        if not zeros or zeros[1:] or not (concave or self._falls_through(piece, slope, zeros[0], facts)):
+        bends_down = concave or (
+            not numbers_only and any(self._bends_down(slope, curvature, z, facts) for z in zeros or ())
+        )
+        if not zeros or zeros[1:] or not (bends_down or self._falls_through(piece, slope, zeros[0], facts)):
             if numbers_only:
                 if complexity(slope) > _LONG_SLOPE:  # it would fill the page, and show nothing
                     self.steps.pop()
                 return None
             raise Unsolved("the stationary points have no closed form in these symbols")
         [peak] = zeros
-        is_placed = not concave or (not numbers_only and self._has_polynomial_slope(slope, facts))
+        is_placed = not bends_down or (not numbers_only and self._has_polynomial_slope(slope, facts))
         inside = [] if is_placed else [Less(piece.lo, peak), Less(peak, piece.hi)]
         conditions += self._assumable([facts.decide(each) for each in inside])
         equations = joined("iff", *_equations(slope, x), compare(x, "=", peak))
@@ -216,6 +220,12 @@ class _Search:
         if not all(condition is not ZERO and symbols_in(condition) <= self.facts.given for condition in conditions):
             raise Unsolved("whether the maximum is inside the range or at an end could not be settled")
         return tuple(condition for condition in conditions if condition is not ONE)
+
+    def _bends_down(self, slope: Expr, curvature: Expr, zero: Expr, facts: Facts) -> bool:
+        """A continuous slope with one zero, at which it is falling, is positive before it and negative after."""
+        poles = [each.base for each in parts_of_kind(slope, Pow) if not facts.positive(each.exp)]
+        is_continuous = all(facts.strict_sign(base) for base in poles) and not holds(slope, Tan, Ceiling)
+        return is_continuous and facts.signs(simplify(value(curvature, {self.x: zero}), facts)) == NEGATIVE
 
     def _falls_through(self, piece: Piece, slope: Expr, zero: Expr, facts: Facts) -> bool:
         """Whether the slope is positive before its only zero and negative after it."""

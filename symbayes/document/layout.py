@@ -135,7 +135,7 @@ def _awkward_in_decimals(expr: Expr) -> Expr:
 
 
 def _distinct(chain: Equations, left: Box, printer: Printer, width: float) -> list[tuple[Row, Box, bool]]:
-    """The rows with their boxes, and whether each holds a rounded number. Rows that would print alike become one."""
+    """The rows with their boxes, and whether each holds a rounded number. Rows alike but for order become one."""
     found: list[tuple[Row, Box, bool]] = []
     for link in chain.rows:
         printer.approximate, printer.in_the_working = False, not link.boxed
@@ -154,7 +154,7 @@ def _distinct(chain: Equations, left: Box, printer: Printer, width: float) -> li
         ):
             link = replace(link, right=decimal, number=None)  # too long to be of use on a page
             box = printer.operand(decimal)
-        if found and _bare(found[-1][1]) == _bare(box):
+        if found and sorted(_bare(found[-1][1])) == sorted(_bare(box)):
             earlier = found.pop()[0]
             link = replace(
                 link, relation=earlier.relation, note=earlier.note or link.note, range=link.range or earlier.range

@@ -8,6 +8,7 @@ from typing import Literal
 
 from sympy import Expr, Symbol
 
+from symbayes.algebra.facts import without_implied
 from symbayes.document.blocks import Block, Document, Equations, Heading, Paragraph, Picture, Runs, Section
 from symbayes.document.decimals import DIGITS
 from symbayes.document.layout import decimal_of
@@ -71,6 +72,9 @@ def in_words(table: Literal["heading", "task"], outcome: Outcome, solved: Solved
         keys = [each for key in keys for each in (f"prior-{key}", key)]
     key = next(key for key in keys if prose.has(table, key))
     runs = prose.say(table, key, details)
+    if question.given and question.kind not in ("P", "eap"):
+        supposed = asking(question, solved.inference).conditions(question.given)
+        runs = (*runs, *prose.say(table, "supposing", {"condition": supposed}))
     if question.stage is None or key.startswith("prior-"):
         return runs
     when = prose.say(table, "before-the-data" if question.stage == 0 else "after-stage", details)
@@ -95,7 +99,7 @@ def problem_blocks(solved: Solved, prose: Prose) -> list[Block]:
     blocks += statements(abridged(model, _MOST_STATEMENTS))
     if data:
         blocks += [Paragraph(prose.say("before", "data")), *statements(abridged(data, _MOST_STATEMENTS))]
-    if assumed := stated(solved.model.assumptions):
+    if assumed := stated(without_implied(solved.model.assumptions)):
         blocks.append(Paragraph(prose.say("before", "assume", {"conditions": assumed})))
     return blocks
 

@@ -11,6 +11,7 @@ from sympy import Expr, Integer, Symbol
 
 from symbayes.algebra.derivative import log_derivative
 from symbayes.algebra.facts import Range
+from symbayes.algebra.simplify import simplify
 from symbayes.algebra.vanishing import unless_flat
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.kernels import NormalKernel, StudentKernel
@@ -18,11 +19,18 @@ from symbayes.calculus.pieces import Piece
 from symbayes.calculus.places import turns
 from symbayes.errors import Unsolved
 from symbayes.expressions.binders import IntegralOf
-from symbayes.expressions.core import holds, symbols_in
-from symbayes.expressions.held import Approximate, At, plus
+from symbayes.expressions.core import holds, symbols_in, value
+from symbayes.expressions.held import Approximate, At, minus, plus, times
 from symbayes.expressions.notation import Subscript, enclosed, joined
 from symbayes.inference.law import Law
-from symbayes.inference.quantiles import centre_of, quantile, reached, require_numbers
+from symbayes.inference.quantiles import (
+    centre_of,
+    is_standardised,
+    quantile,
+    reached,
+    require_numbers,
+    standard_quantile,
+)
 from symbayes.inference.results import Result
 from symbayes.numeric import balls, survey
 from symbayes.steps import Chain, Claim, NoAnswer, Step, remark
@@ -33,6 +41,8 @@ _FAINT = 1e-24  # of the highest density: turns below this are not looked for
 
 def interval(law: Law, level: Expr) -> Result:
     """Half of the rest of the probability in each tail."""
+    if is_standardised(law):
+        return _about_the_centre(law, level)
     ends = [quantile(law, (1 + side * level) / 2) for side in (-1, 1)]
     steps = [*law.steps, remark("equal-tails", level=level, tail=(1 - level) / 2)]
     steps += [step for step in ends[0].steps if step not in law.steps]
@@ -45,6 +55,26 @@ def interval(law: Law, level: Expr) -> Result:
     found = enclosed("[]", *[end.value for end in ends])
     meaning = remark("credible-discrete" if law.span.discrete else "credible", x=law.x, level=level)
     return Result(enclosed("[]", *[end.name for end in ends]), found, tuple(steps), after=(meaning,))
+
+
+def _about_the_centre(law: Law, level: Expr) -> Result:
+    """centre ± multiplier × scale, for a normal or Student's variable."""
+    levels = [(1 + side * level) / 2 for side in (-1, 1)]
+    centre, multiplier, scale, finding = standard_quantile(law, levels[1])
+    shown = [minus(centre, times(multiplier, scale)), plus(centre, times(multiplier, scale))]
+    ends = [simplify(value(end), law.facts) for end in shown]
+    check = Chain(IntegralOf(law.label, law.x, *ends), law.facts).equals(level).steps
+    in_numbers = not symbols_in(shown[1])
+    details = {"centre": centre, "multiplier": multiplier, "scale": scale}
+    name, written = enclosed("[]", *[Subscript(Symbol("q"), each) for each in levels]), enclosed("[]", *shown)
+    steps = (
+        *law.steps,
+        remark("equal-tails", level=level, tail=levels[0]),
+        *finding,
+        replace(remark("about-the-centre" + "-in-numbers" * in_numbers, **details), substeps=tuple(check)),
+    )
+    meaning = remark("credible", x=law.x, level=level)
+    return Result(name, enclosed("[]", *ends), steps, None if finding else written, (meaning,))
 
 
 def highest_density(law: Law, level: Expr) -> Result:

@@ -15,6 +15,8 @@ from symbayes.algebra.solve import roots
 from symbayes.calculus.maximise import maximise
 from symbayes.calculus.pieces import split
 from symbayes.errors import Unsolved
+from symbayes.expressions.assembly import negative
+from symbayes.expressions.binders import DerivativeOf
 from symbayes.expressions.conditions import Abs, Inequality, Less, compare
 from symbayes.expressions.core import (
     INFINITY,
@@ -91,8 +93,12 @@ def bayes_estimate(posterior: Posterior, quantity: Expr, loss: Expr, action: Exp
         _require_no_isolated_dip(risk.value, action, span, law.facts)
 
     def working(steps: Sequence[Step]) -> tuple[Step, ...]:
-        reworded = [replace(step, reason=f"{step.reason}-risk") if step.reason else step for step in steps]
-        return (*law.steps, remark("risk", action=action), *risk.steps, *reworded)
+        return (
+            *law.steps,
+            remark("risk", action=action),
+            *risk.steps,
+            *[_for_a_minimum(s, risk, action) for s in steps],
+        )
 
     try:
         least = maximise(Exp(-risk.value), action, span, law.facts, "risk")
@@ -101,6 +107,17 @@ def bayes_estimate(posterior: Posterior, quantity: Expr, loss: Expr, action: Exp
             raise
         raise NoAnswer(*working(argument.steps)) from None
     return Result(name, least.at, working(least.steps))
+
+
+def _for_a_minimum(step: Step, risk: Result, action: Expr) -> Step:
+    """A step toward the maximum of exp(-R), as one toward the minimum of R."""
+    step = replace(step, reason=step.reason and f"{step.reason}-risk")
+    if step.reason == "log-derivative-risk":
+        return replace(step, left=DerivativeOf(risk.label, action, 1), right=negative(step.right))
+    if step.claim is Claim.SIGN and step.right is not ZERO:
+        details = {**step.details, "curvature": negative(step.left)}
+        return replace(step, left=negative(step.left), right=negative(step.right), details=details)
+    return step
 
 
 def _require_no_isolated_dip(risk: Expr, action: Expr, span: Range, facts: Facts) -> None:

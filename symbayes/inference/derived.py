@@ -135,7 +135,9 @@ def _regrouped(
     """Add up the probabilities of the values that give the same result."""
     facts = posterior.facts
     weights: dict[Expr, list[Expr]] = {}
-    if len(xs) == 1:
+    if xs[1:] and (listed := posterior.enumeration) and listed.covers(xs):
+        cells, steps = [(dict(setting), weight / listed.total) for setting, weight in listed.rows], [listed.table]
+    elif len(xs) == 1:
         law = posterior.law(xs[0])
         masses = law.masses or {v: value(law.density, {law.x: v}) for v in law.span.listed(_MOST_VALUES)}
         cells, steps = [({law.x: v}, mass) for v, mass in masses.items()], list(law.steps)

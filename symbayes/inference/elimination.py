@@ -40,7 +40,7 @@ from symbayes.steps import Chain, Claim, Diverges, Line, Step, Table, Worked, re
 
 _MOST_CELLS = 200_000
 _LONG_SUM = 4
-_ROWS = 12
+_ROWS, _WORKED_CASES = 12, 3
 _TABLED_ALWAYS, _TABLED_IF_TESTED = 20, 2000
 
 
@@ -251,12 +251,15 @@ class Eliminator:
             if len(chains) < _ROWS or worked.conditions:
                 reason = ("sum-out" if facts.range_of(xs[0]).discrete else "integrate-out") + "-last" * is_last
                 case = [self._case(axis, v) for axis, v in setting.items()]
-                label = Named(_in_the_case(name, dict(zip(axes, case, strict=True))), worked.value)
+                label = Named(in_the_case(name, dict(zip(axes, case, strict=True))), worked.value)
                 chain = Chain(label, facts).equals(opening, reason, x=what, m=message).through(worked.lines)
                 chains.append(chain.steps)
         factor = Factor(name, cells, axes, frozenset().union(*[f.about for f in bucket]) - set(xs))
         if not axes:
             return Elimination(xs, factor, tuple(chains[0]))
+        if len(cells) <= _WORKED_CASES and not self.values_of(xs[0]):  # each is an integral of its own
+            later = [[replace(first, reason="", details={}), *rest] for first, *rest in chains[1:]]
+            return Elimination(xs, factor, tuple(step for chain in (chains[0], *later) for step in chain))
         rows = tuple((*map(self._cell, axes, key), cell) for key, cell in itertools.islice(cells.items(), _ROWS))
         shown = next((chain for chain in chains if chain[-1].right != 0), chains[0])
         details = {"table": Table((*axes, name), rows), "more": len(cells) - len(rows)}
@@ -265,8 +268,10 @@ class Eliminator:
         if not self.values_of(xs[0]):
             return Elimination(xs, factor, (*shown, table))
         formula = compare(name, "=", SumSign(times(*abridged([each.name for each in bucket], 5)), what))
-        opening = remark("sum-out-table" + "-last" * is_last, x=what, formula=formula, m=message)
-        return Elimination(xs, factor, (opening, replace(shown[0], reason="for-instance"), *shown[1:], table))
+        opening = remark("sum-out-table" + "-last" * is_last, x=what, formula=formula, m=message, axes=list(axes))
+        return Elimination(
+            xs, factor, (opening, replace(shown[0], reason="for-instance", details={}), *shown[1:], table)
+        )
 
     def _case(self, axis: Expr, v: Expr) -> Expr:
         return compare(axis, "=", self._cell(axis, v))
@@ -363,7 +368,7 @@ def _may_vanish(others: frozenset[Expr], xs: Sequence[Expr], factors: Collection
     )
 
 
-def _in_the_case(name: Expr, cases: Substitution) -> Expr:
+def in_the_case(name: Expr, cases: Substitution) -> Expr:
     """m(x, y) as m(x = 1, y = 0). An event that mentions x stays as it is."""
     if not (cases and isinstance(name, Applied)):
         return name

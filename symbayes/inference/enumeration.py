@@ -19,7 +19,7 @@ from symbayes.inference.results import Result, as_a_cell, hypothesis, worked_out
 from symbayes.model.records import Variable
 from symbayes.steps import Chain, Claim, Line, Step, Table
 
-MOST_ROWS = 12
+MOST_ROWS, MOST_VALUES = 12, 20
 Setting = Mapping[Expr, Expr]
 
 
@@ -47,7 +47,8 @@ class Enumeration:
         shown = Over(plus(*[dot(*term) for term in terms]), self.total)
         return worked_out(name, result, [Line(shown, reason)], self.facts, [self.table])
 
-    def law(self, variable: Variable, name: Expr, values: Sequence[Expr]) -> Law:
+    def law(self, variable: Variable, name: Expr) -> Law:
+        values = variable.span.values or sorted({setting[variable.symbol] for setting, _ in self.rows})
         x, masses, steps = variable.symbol, {}, [self.table]
         for v in values:
             terms = [weight for setting, weight in self.rows if setting[x] == v]
@@ -64,7 +65,9 @@ def enumerated(
     priors: Sequence[Factor],
     likelihoods: Sequence[Factor],
     facts: Facts,
+    is_whole: bool,
 ) -> Enumeration:
+    """`is_whole` says whether the settings are all of the combinations, or only those that the data allow."""
     rows, cells, checks = [], [], []
     for setting in settings:
         if product_at(priors, setting) is ZERO:
@@ -77,6 +80,8 @@ def enumerated(
     if (total := simplify(sum_of(*[weight for _, weight in rows]), facts)) is ZERO:
         raise impossible()
     header = (*[variable.symbol for variable in variables], "prior", "likelihood", "product")
-    table = Table(header, tuple(cells), (*[None] * len(variables), ONE, None, total))
-    step = Step(Claim.TABLE, "enumerate", details={"table": table}, substeps=tuple(checks))
+    table = Table(header, tuple(cells), (*[None] * len(variables), ONE if is_whole else None, None, total))
+    step = Step(
+        Claim.TABLE, "enumerate" if is_whole else "enumerate-possible", details={"table": table}, substeps=tuple(checks)
+    )
     return Enumeration(variables, rows, total, step, facts)

@@ -14,7 +14,7 @@ from symbayes.algebra.signs import NOT_NEGATIVE, POSITIVE
 from symbayes.algebra.simplify import simplify
 from symbayes.calculus.kernels import Kernel, NormalKernel, StudentKernel, same
 from symbayes.calculus.pieces import split
-from symbayes.calculus.task import added, binder
+from symbayes.calculus.task import binder
 from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import IntegralOf
@@ -44,6 +44,8 @@ from symbayes.inference.law import Law
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result, hypothesis, short_name, worked_out
 from symbayes.inference.update import abridged_rows
+from symbayes.model.families import FAMILIES
+from symbayes.model.records import Distribution, Variable
 from symbayes.steps import Chain, Claim, Diverges, Line, NoAnswer, Step, Table, Worked, conditions_in, flattened, remark
 
 Route = Callable[["Query", bool], Result | None]
@@ -218,16 +220,22 @@ def _over_range(law: Law, span: Range) -> Expr:
 def _by_components(law: Law, factor: Factor, facts: Facts) -> Worked | None:
     """A mean under a mixture is the weighted sum of the means under its components."""
     try:
-        means = [over_law(component, factor, ONE, facts, numerical=False) for _, component in law.components]
+        means = [
+            over_law(component, factor, applied("E", factor.name, given=[component.notation]), facts, False)
+            for _, component in law.components
+        ]
     except Unsolved:
         return None
     except Diverges:
         if all(facts.positive(weight) for weight, _ in law.components):
             raise
         return None
-    chains = [[Line(s.right, s.reason, s.details, s.conditions) for s in mean.steps] for mean in means]
-    results = [Worked(mean.value, tuple(lines)) for mean, lines in zip(means, chains, strict=True)]
-    return added(results, facts, "components", [weight for weight, _ in law.components]) if means else None
+    if not means:
+        return None
+    terms = [dot(weight, mean.value) for (weight, _), mean in zip(law.components, means, strict=True)]
+    working = tuple(step for mean in means for step in mean.steps)
+    total = simplify(value(plus(*terms)), facts.assuming(*conditions_in(working)))
+    return Worked(total, (Line(plus(*terms), "components", {}, conditions_in(working), working), Line(total)))
 
 
 def _region(law: Law, condition: Expr, facts: Facts) -> list[Range]:
@@ -317,21 +325,25 @@ def _by_its_law(query: Query, numerical: bool, always: bool = False) -> Result |
     return over_law(law, query.factor, query.name, query.facts, numerical or update is not None)
 
 
-def _by_the_tower(query: Query, numerical: bool) -> Result | None:
-    """E[g] = E[E[g | θ]]: average over the predictions for known parameters, and then over the parameters."""
-    posterior, eliminator = query.posterior, query.posterior.eliminator
-    later = [
+def predictions(posterior: Posterior, xs: Sequence[Expr]) -> list[Variable]:
+    """The variables, among these and their ancestors, that have random parents and on which no data bear."""
+    return [
         v
-        for v in posterior.ancestors(query.xs)
-        if v not in posterior.unknowns and posterior.prior(v).symbols - query.facts.given - set(v.symbols)
+        for v in posterior.ancestors(xs)
+        if v not in posterior.unknowns and posterior.prior(v).symbols - posterior.facts.given - set(v.symbols)
     ]
-    if not later or len(later) > 8 or not _converges_absolutely(query):
-        return None
+
+
+def given_the_parameters(query: Query, later: Sequence[Variable]) -> tuple[Factor, list[Step]]:
+    """E[g | θ], with the later variables averaged out."""
+    return query.posterior.remembered(("given", query.shown, query.is_condition), lambda: _averaged_out(query, later))
+
+
+def _averaged_out(query: Query, later: Sequence[Variable]) -> tuple[Factor, list[Step]]:
+    posterior, eliminator = query.posterior, query.posterior.eliminator
     posterior.factors_for(query.xs)
-    factors, own = (
-        [query.factor, *map(posterior.prior, later)],
-        {symbol for variable in later for symbol in variable.symbols},
-    )
+    factors = [query.factor, *map(posterior.prior, later)]
+    own = {symbol for variable in later for symbol in variable.symbols}
     kept = eliminator.in_order(frozenset().union(*[factor.symbols for factor in factors]) - own)
     parents = [variable.symbol for variable in posterior.model.variables_of(kept)][:4]
     name = query.name_given(parents)
@@ -344,7 +356,31 @@ def _by_the_tower(query: Query, numerical: bool) -> Result | None:
         else step
         for step in eliminator.steps_of(reduction.eliminations)
     ]
+    [branch, *others] = later[0].branches
+    if query.quantity == later[0].symbol and not (later[1:] or others or axes) and is_familiar(branch.distribution):
+        # A course quotes the mean of a standard family. The working is kept for whoever wants every step.
+        details = {"given": parents, "x": query.quantity, "family": branch.distribution.notation}
+        quoted = Line(inner.at({}), "family-mean", details, conditions_in(steps), tuple(steps))
+        steps = Chain(inner.label({}), query.facts).through([quoted]).steps
+    return inner, steps
+
+
+def is_familiar(distribution: Distribution) -> bool:
+    return distribution.family in FAMILIES and distribution.normalised
+
+
+def _by_the_tower(query: Query, numerical: bool) -> Result | None:
+    """E[g] = E[E[g | θ]]: average over the predictions for known parameters, and then over the parameters."""
+    posterior, eliminator = query.posterior, query.posterior.eliminator
+    later = predictions(posterior, query.xs)
+    if not later or len(later) > 8 or not _converges_absolutely(query):
+        return None
+    inner, steps = given_the_parameters(query, later)
     xs = eliminator.in_order(inner.symbols)
+    if not (query.is_condition or inner.axes) and len(xs) == 1 and inner.at({}) == xs[0]:  # that mean may be known
+        mean = expectation(posterior, xs[0])
+        lines = [Line(mean.label, "total-expectation", {"x": xs[0]})]
+        return worked_out(query.name, mean.value, lines, query.facts, [*mean.steps, *steps])
     if not xs:
         return worked_out(query.name, simplify(inner.at({}), query.facts), [], query.facts, steps)
     if len(xs) == 1 and posterior.model.owner(xs[0]).shape != "matrix":  # type: ignore[union-attr]

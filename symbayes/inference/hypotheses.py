@@ -9,7 +9,9 @@ from sympy import Expr, Mul, Symbol
 from symbayes.algebra.facts import Facts, above_zero, gap_of, is_numerical
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.vanishing import exponents_of_zero, not_zero
+from symbayes.calculus.integrate import integrate
 from symbayes.calculus.kernels import same
+from symbayes.calculus.task import binder
 from symbayes.errors import Unsolved
 from symbayes.expressions.binders import SumOf
 from symbayes.expressions.conditions import AtMost, Both, Inequality, Not, compare
@@ -21,6 +23,7 @@ from symbayes.expressions.core import (
     is_undefined,
     parts_of_kind,
     power,
+    product,
     symbols_in,
     value,
 )
@@ -28,16 +31,19 @@ from symbayes.expressions.functions import Probability
 from symbayes.expressions.held import At, Constant, Dot, Named, Over, dot, minus, times
 from symbayes.expressions.notation import Flag, applied, probability
 from symbayes.inference.derived import law_of, variables_in
+from symbayes.inference.elimination import in_the_case
 from symbayes.inference.expectation import expectation, probability_of
-from symbayes.inference.factors import product_at
+from symbayes.inference.factors import Factor, product_at
 from symbayes.inference.law import Law
 from symbayes.inference.posterior import Posterior
-from symbayes.inference.results import Result, constant_first, worked_out
+from symbayes.inference.results import Result, constant_first, hypothesis, worked_out
+from symbayes.model.records import Variable
 from symbayes.numeric.survey import order_at, trend
 from symbayes.steps import (
     Chain,
     Line,
     NoAnswer,
+    Step,
     assumption,
     remark,
 )
@@ -147,6 +153,9 @@ def bayes_factor(posterior: Posterior, first: Expr, second: Expr | None) -> Resu
     name = applied("BF", first, *([] if second is None else [second]))
     if second is not None and (top := _at_a_point(posterior, first)) and (bottom := _at_a_point(posterior, second)):
         return quotient(name, top, bottom, facts, "likelihood-ratio", "ruled-out")
+    if pair := _of_two_models(posterior, first, second) or (second is None and _of_spike_and_slab(posterior, first)):
+        result = quotient(name, *pair, facts, "marginal-likelihoods", "ruled-out")
+        return replace(result, after=_meaning(first, result) if second is None else ())
     try:
         chances = [probability_of(prior, event) for event in (first, second) if event is not None]
     except NoAnswer as argument:
@@ -156,12 +165,7 @@ def bayes_factor(posterior: Posterior, first: Expr, second: Expr | None) -> Resu
         before, after = odds(prior, first), odds(posterior, first)
         result = quotient(name, after, before, facts, "bayes-factor", "hypothesis-impossible")
         rule = Chain(after.label, facts).equals(Dot(result.value, before.value), "odds-form").steps
-        return replace(
-            result,
-            after=(*rule, remark("bayes-factor-means", event=first, factor=result.value))
-            if not is_numerical(result.value)
-            else (),
-        )
+        return replace(result, after=(*rule, *meaning) if (meaning := _meaning(first, result)) else ())
     gains = [
         _sharp_null(posterior, event)
         if is_sharp
@@ -171,6 +175,74 @@ def bayes_factor(posterior: Posterior, first: Expr, second: Expr | None) -> Resu
     if second is None:
         return _renamed(gains[0], name, facts)
     return quotient(name, gains[0], gains[1], facts, "bayes-factor-pair", "ruled-out")
+
+
+def _meaning(event: Expr, factor: Result) -> tuple[Step, ...]:
+    return () if is_numerical(factor.value) else (remark("bayes-factor-means", event=event, factor=factor.value),)
+
+
+def _likelihood_name(posterior: Posterior, event: Expr) -> Expr:
+    if not all(each.complete for each in posterior.likelihoods):  # known only up to a constant
+        return applied(Symbol("L"), event)
+    return probability(*posterior.given, given=[event], discrete=all(each.discrete for each in posterior.likelihoods))
+
+
+def _of_two_models(posterior: Posterior, first: Expr, second: Expr | None) -> tuple[Result, Result] | None:
+    """The marginal likelihoods of two values of an unknown that has other unknowns below it."""
+    events, facts = [first, Not(first) if second is None else second], posterior.facts
+    [h, *others] = variables_in(posterior, value(Both(first, Not(events[1])))) or [ONE]
+    variable = next((v for v in posterior.unknowns if v.symbol == h and v.mentions <= facts.given), None)
+    if others or variable is None or posterior.update(h) or not posterior.has_evidence or posterior.overrides:
+        return None
+    own = posterior.prior(variable)
+    chosen = [[v for v in posterior.eliminator.values_of(h) if value(event, {h: v}) is not ZERO] for event in events]
+    if any(len(values) != 1 or not facts.positive(own.at({h: values[0]})) for values in chosen):
+        return None
+    top, bottom = (_under_a_model(posterior, variable, v) for [v] in chosen)
+    return top.preceded_by(remark("each-model", x=h)), bottom
+
+
+def _under_a_model(posterior: Posterior, variable: Variable, v: Expr) -> Result:
+    """The likelihood, averaged over the priors of those unknowns that still matter where the variable is v."""
+    at, case, facts = {variable.symbol: v}, {variable.symbol: hypothesis(variable, v)}, posterior.facts
+
+    def in_force(factor: Factor) -> Factor:
+        return replace(factor.given(at), name=in_the_case(factor.name, case))
+
+    factors = [in_force(each.factor) for each in posterior.likelihoods]
+    for unknown in reversed(posterior.unknowns):
+        if any(not factor.symbols.isdisjoint(unknown.symbols) for factor in factors):
+            factors.append(in_force(posterior.prior(unknown)))
+    name = _likelihood_name(posterior, case[variable.symbol])
+    reduction = posterior.eliminator.reduce(factors, [], facts, True, name)
+    total, steps = (
+        simplify(product_at(reduction.factors, {}), facts),
+        posterior.eliminator.steps_of(reduction.eliminations),
+    )
+    return (
+        Result(name, total, tuple(steps))
+        if len(reduction.factors) == 1 and steps
+        else worked_out(name, total, [], facts, steps)
+    )
+
+
+def _of_spike_and_slab(posterior: Posterior, event: Expr) -> tuple[Result, Result] | None:
+    """The likelihood at the prior's one point mass, and its average over the rest of the prior."""
+    at, facts = _point_of(value(event), posterior), posterior.facts
+    if len(at) != 1 or len(posterior.unknowns) != 1 or posterior.overrides:
+        return None
+    [(x, point)], [variable] = at.items(), posterior.unknowns
+    prior = Law(x, ONE, variable.span, posterior.prior(variable).at({}), facts)
+    if list(prior.atoms) != [point] or not facts.positive(rest := 1 - prior.atoms[point]):
+        return None
+    null, update = _at_a_point(posterior, event), posterior.update(x)
+    assert null is not None and update is not None
+    slab = Named(probability(x, given=[Not(event)], discrete=False), simplify(prior.smooth / rest, facts))
+    worked = integrate(product(value(update.likelihood), value(slab)), x, variable.span, facts, numerical=True)
+    lines = [Line(binder(times(update.likelihood, slab), x, variable.span), "slab"), *worked.lines]
+    return null.preceded_by(remark("spike")), worked_out(
+        _likelihood_name(posterior, Not(event)), worked.value, lines, facts
+    )
 
 
 def _support(event: Expr) -> Expr:
@@ -213,7 +285,7 @@ def _at_a_point(posterior: Posterior, event: Expr) -> Result | None:
     if not all(posterior.inference.density(variable).proper for variable in others):
         return None
     factors = [*(each.factor for each in posterior.likelihoods), *map(posterior.prior, others)]
-    name = probability(*posterior.given, given=[event], discrete=all(each.discrete for each in posterior.likelihoods))
+    name = _likelihood_name(posterior, event)
     if any(is_undefined(cell) for factor in factors for cell in factor.given(at).cells.values()):
         raise Unsolved("the likelihood has no value from its formula at this point")
     if others:

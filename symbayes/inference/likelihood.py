@@ -80,7 +80,10 @@ def of_condition(observation: Condition | Censored, facts: Facts, is_possible: C
             if not (facts.is_integer(gap) or (may_be_atom and is_possible(factor))):
                 factor, discrete = delta_by_branches(gap, facts), False
         factors.append(factor)
-    return Likelihood(observation, Factor.of(Flag(observation.condition), Mul(*factors)), discrete=discrete)
+    formula = Mul(*factors)
+    return Likelihood(
+        observation, Factor.of(Flag(observation.condition) if discrete else formula, formula), discrete=discrete
+    )
 
 
 def likelihood_of(
@@ -120,6 +123,8 @@ def likelihood_of(
                 chain.equals(constant_first(formula, unknowns, working.facts))
             else:
                 chain.proportional(product_of(formula, working.facts).split(*unknowns)[1].expr())
+        if not (working.complete or density.parts[1:]):  # its constant is unknown, so none is kept
+            formula = product_of(formula, working.facts).split(*unknowns)[1].expr()
         formulas.append(formula)
         complete &= working.complete
         steps += [*part.steps, *chain.steps] if lines else []
@@ -197,6 +202,12 @@ class _Working:
         ):
             shown = dot(*[raised(weights.get(v, ZERO), Integer(count)) for (v,), count in observation.counts.items()])
             return value(shown), [(shown, "", {})] if symbols_in(shown) - self.facts.given else []
+        if listed and weights and not numbers and self.part.branch.distribution.family != "Bernoulli":
+            chances = {
+                v: plus(*[times(w, Equal.of(v, key)) for key, w in weights.items()]) for (v,) in observation.counts
+            }
+            shown = dot(*[raised(chances[v], Integer(count)) for (v,), count in observation.counts.items()])
+            return value(shown), [(shown, "", {})]
         if observation.size == 1 or self.density.variable.shape != "scalar":
             return self._each(observation.counts)
         return self._sample(Integer(observation.size))

@@ -26,7 +26,7 @@ from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result
 from symbayes.model.records import Variable
 from symbayes.numeric import balls
-from symbayes.steps import Claim, NoAnswer, Step, remark
+from symbayes.steps import Claim, NoAnswer, Step, conditions_in, remark
 
 Setting = dict[Expr, Expr]
 
@@ -135,6 +135,36 @@ def maximum_likelihood(posterior: Posterior, xs: Sequence[Expr]) -> tuple[Settin
     )
 
 
+def fixed_parameters(posterior: Posterior) -> list[Expr]:
+    """The given symbols that the distribution of the data depends on, and that are no part of the data."""
+    observed = [getattr(each, "variable", None) for each in posterior.observations]
+    mentioned = frozenset().union(*[variable.mentions for variable in (*observed, *posterior.unknowns) if variable])
+    data = frozenset().union(*[symbols_in(each.notation) for each in posterior.observations])
+    return [x for x in posterior.facts.ranges if x in posterior.facts.given & mentioned - data]
+
+
+def greatest_evidence(posterior: Posterior, xs: Sequence[Expr]) -> tuple[Setting, list[Step]]:
+    """A given symbol has no prior, so its likelihood is the evidence.
+
+    With unknowns below it, this is empirical Bayes.
+    """
+    if not xs:
+        raise ProblemError("Only a parameter of the data's distribution has a maximum likelihood estimate.")
+    try:
+        evidence = posterior.evidence()
+    except NoAnswer:
+        raise Unsolved("the evidence is not known, so it cannot be maximised") from None
+    facts = posterior.facts.assuming(*conditions_in(evidence.steps))
+    steps = [*evidence.steps, remark("greatest-evidence", x=list(xs))]
+    try:
+        best, working = _profile(
+            posterior, evidence.value, xs, "likelihood", Facts(facts.ranges, facts.given - set(xs), facts.known)
+        )
+    except NoAnswer as argument:
+        raise NoAnswer(*steps, *argument.steps) from None
+    return best, [*steps, *working]
+
+
 def _jointly(
     posterior: Posterior, factors: Sequence[Factor], xs: Sequence[Expr], word: str, steps: list[Step]
 ) -> tuple[Setting, list[Step]]:
@@ -168,7 +198,7 @@ def _jointly(
 def _maximum(posterior: Posterior, objective: Expr, xs: Sequence[Expr], word: str) -> tuple[Setting, list[Step]]:
     """In closed form one variable at a time, or else numerically in all of them at once."""
     try:
-        return _profile(posterior, objective, xs, word)
+        return _profile(posterior, objective, xs, word, posterior.facts)
     except Unsolved:
         if len(xs) < 2 or len(simplexes := parts_of_kind(objective, Delta)) > 1:
             raise
@@ -186,27 +216,38 @@ def _maximum(posterior: Posterior, objective: Expr, xs: Sequence[Expr], word: st
     return best, [Step(Claim.MAXIMISES, "newton", kernel, Tuple(Tuple(*best.values())), details, facts, tuple(xs))]
 
 
-def _profile(posterior: Posterior, objective: Expr, xs: Sequence[Expr], word: str) -> tuple[Setting, list[Step]]:
+def _profile(
+    posterior: Posterior, objective: Expr, xs: Sequence[Expr], word: str, facts: Facts
+) -> tuple[Setting, list[Step]]:
     """Maximise over one variable or block for fixed others, put the result in, and go on with the rest."""
     if not xs:
         return {}, []
-    facts, failure = posterior.facts, Unsolved("the equations for the joint maximum have no closed solution")
-    variables = sorted(posterior.model.variables_of(xs), key=lambda v: (v.span != Range(), v.shape == "matrix"))
-    for variable in variables:
-        own = [x for x in variable.symbols if x in xs]
+    failure = Unsolved("the equations for the joint maximum have no closed solution")
+    turns = [
+        (v.span, v.shape == "matrix", next(x for x in v.symbols if x in xs)) for v in posterior.model.variables_of(xs)
+    ]
+    turns = turns or [(facts.range_of(x), False, x) for x in xs]  # given symbols
+    for *_, first in sorted(turns, key=lambda turn: (turn[0] != Range(), turn[1])):
+        variable = posterior.model.owner(first)
         try:
-            if variable.shape in ("simplex", "matrix") and len(own) == len(variable.symbols):
+            if variable and variable.shape in ("simplex", "matrix") and set(variable.symbols) <= set(xs):
                 best, steps = _block_maximum(objective, variable, facts, word)
             else:
-                found = maximise(objective, own[0], facts.range_of(own[0]), facts, word)
-                best, steps = {own[0]: found.at}, list(found.steps)
+                found = maximise(objective, first, facts.range_of(first), facts, word)
+                best, steps = {first: found.at}, list(found.steps)
         except Unsolved as error:
-            failure = error if len(variables) == 1 else failure
+            failure = error if len(turns) == 1 else failure
             continue
         remaining = [x for x in xs if x not in best]
         met = {delta: ONE for delta in parts_of_kind(objective, Delta) if symbols_in(delta) <= best.keys()}
-        others, more = _profile(posterior, value(objective, best | met), remaining, word) if remaining else ({}, [])
-        opening = [remark("profile", x=own[0] if len(best) == 1 else variable.symbol)] if remaining else []
+        others, more = (
+            _profile(posterior, value(objective, best | met), remaining, word, facts) if remaining else ({}, [])
+        )
+        if others and symbols_in(simplify(value(objective, others | met), facts)).isdisjoint(best):
+            # The inner maximum was strict inside the others' ranges, but they have come out at an end.
+            free = Step(Claim.REMARK, "free-at-the-maximum", details={"x": first, "what": word}, variables=(first,))
+            raise NoAnswer(*steps, *more, free)
+        opening = [remark("profile", x=variable.symbol if variable and len(best) > 1 else first)] if remaining else []
         return {x: simplify(value(at, others), facts) for x, at in best.items()} | others, [*opening, *steps, *more]
     raise failure
 
@@ -273,11 +314,13 @@ def at_the_maximum(posterior: Posterior, quantities: Sequence[Expr], kind: str) 
     if kind == "MAP" and not all(quantity.is_Symbol for quantity in plain):
         raise ProblemError("A joint mode is of variables, not of formulas in them.")
     find = joint_mode if kind == "MAP" else maximum_likelihood
+    if kind == "MLE" and not xs:
+        find, xs = greatest_evidence, [x for x in fixed_parameters(posterior) if any(x in symbols_in(q) for q in plain)]
     try:
         best, steps = posterior.remembered((kind, tuple(xs)), lambda: find(posterior, xs))
     except NoAnswer as argument:
         last = argument.steps[-1]
-        tied_in_another = last.reason in ("flat", "tied") and not set(last.variables) <= set(xs)
+        tied_in_another = last.reason in ("flat", "tied", "free-at-the-maximum") and not set(last.variables) <= set(xs)
         if all(quantity.is_Symbol for quantity in plain) and not tied_in_another:
             raise
         raise Unsolved(

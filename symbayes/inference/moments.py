@@ -14,17 +14,18 @@ from symbayes.calculus.kernels import NormalKernel, StudentKernel, distance
 from symbayes.errors import Unsolved
 from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.binders import IntegralOf
-from symbayes.expressions.core import HALF, power, quotient, symbols_in, value
-from symbayes.expressions.held import Dot, Over, Plus, Power, Times, minus, root
+from symbayes.expressions.core import HALF, ONE, power, quotient, symbols_in, value
+from symbayes.expressions.held import Dot, Named, Over, Plus, Power, Times, minus, root
 from symbayes.expressions.notation import applied
 from symbayes.inference.densities import with_details
 from symbayes.inference.derived import law_of, variables_in
-from symbayes.inference.expectation import expectation
+from symbayes.inference.expectation import Query, expectation, given_the_parameters, is_familiar, predictions
+from symbayes.inference.factors import Factor
 from symbayes.inference.gaussian import joint_normal
 from symbayes.inference.law import Law, naming, tightened
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result, worked_out
-from symbayes.steps import Claim, Line, NoAnswer, Step, conditions_in, remark
+from symbayes.steps import Chain, Claim, Line, NoAnswer, Step, conditions_in, remark
 
 
 def mean(posterior: Posterior, quantity: Expr) -> Result:
@@ -69,6 +70,9 @@ def variance(posterior: Posterior, quantity: Expr) -> Result:
             )
             if plain and (result := _of_a_bell(law_of(posterior, quantity, numerical=False), name)):
                 return result
+    with suppress(Unsolved, NoAnswer):
+        if result := _total_variance(posterior, value(quantity), name):
+            return result
     try:
         first, second = expectation(posterior, quantity), expectation(posterior, Power(quantity, 2))
     except NoAnswer as argument:
@@ -85,6 +89,43 @@ def variance(posterior: Posterior, quantity: Expr) -> Result:
     ]
     steps = [*first.steps, *(with_details(second.steps, decimal=True) if is_numerical(second.value) else second.steps)]
     return worked_out(name, simplify(result, facts), lines, facts, steps)
+
+
+def _total_variance(posterior: Posterior, x: Expr, name: Expr) -> Result | None:
+    """Var(x) = E[Var(x | θ)] + Var(E[x | θ]), for a prediction from a standard family."""
+    later = predictions(posterior, [x]) if x.is_Symbol else []
+    if [variable.symbol for variable in later] != [x] or later[0].branches[1:]:
+        return None
+    if not is_familiar(later[0].branches[0].distribution) or posterior.eliminator.axes_of(
+        [Factor.of(x, ONE, later[0].mentions)]
+    ):
+        return None
+    facts = posterior.facts
+    (first, quoted), (second, working) = (
+        given_the_parameters(Query(posterior, g, False), later) for g in (x, Power(x, 2))
+    )
+    centre, conditions = first.at({}), conditions_in(working)
+    spread = simplify(second.at({}) - centre**2, facts.assuming(*conditions))
+    within, between = expectation(posterior, spread), variance(posterior, centre)
+    check = Chain(minus(second.label({}), Power(first.label({}), 2)), facts).equals(spread).steps
+    own = Chain(Named(applied("Var", x, given=first.name.args[2].args), spread), facts)
+    own.through(
+        [
+            Line(
+                spread,
+                "family-variance",
+                {"x": x, "given": list(first.name.args[2].args)},
+                conditions,
+                (*working, *check),
+            )
+        ]
+    )
+    total = simplify(within.value + between.value, facts.assuming(*conditions_in((*within.steps, *between.steps))))
+    if is_numerical(total):
+        return None
+    parts = [each.label if each.steps else each.value for each in (within, between)]
+    lines = [Line(Plus(*parts), "total-variance"), Line(Plus(within.value, between.value))]
+    return worked_out(name, total, lines, facts, [*within.steps, *between.steps, *quoted, *own.steps])
 
 
 def _of_a_bell(law: Law, name: Expr) -> Result | None:

@@ -11,11 +11,10 @@ from typing import Literal, TypeVar
 from sympy import Expr
 
 from symbayes import limits
-from symbayes.algebra.facts import Facts, is_numerical
+from symbayes.algebra.facts import Facts, is_numerical, without_implied
 from symbayes.errors import OutOfTime, ProblemError, Unsolved, located
 from symbayes.exercise import Exercise
-from symbayes.expressions.conditions import Inequality
-from symbayes.expressions.core import ONE, Label, by_name, holds, is_infinite, is_undefined, replaced, symbols_in
+from symbayes.expressions.core import Label, by_name, holds, is_infinite, is_undefined, replaced, symbols_in
 from symbayes.expressions.held import Approximate
 from symbayes.expressions.notation import Enclosed, Grid, Joined, Listing
 from symbayes.inference import questions
@@ -48,13 +47,7 @@ class Outcome:
     def conditions(self) -> tuple[Expr, ...]:
         """What the answer assumes, less whatever the rest implies."""
         derivation = self.result.steps if self.result else self.steps
-        stated = list(conditions_in(derivation))
-        for condition in [c for c in stated if isinstance(c, Inequality)]:
-            others = [c for c in stated if c != condition]
-            linked = symbols_in(condition) <= frozenset().union(*map(symbols_in, others))
-            if Facts().assuming(*others * linked).decide(condition) is ONE:
-                stated.remove(condition)
-        return tuple(stated)
+        return without_implied(conditions_in(derivation))
 
 
 def entries(expr: Expr) -> Iterator[Expr]:
@@ -104,7 +97,7 @@ def _concluded(result: Result, facts: Facts) -> tuple[Status, Result, list[Step]
     final = Step(
         claim, "", result.label, stated, details, facts, tuple(by_name(symbols_in(stated) - facts.given)), final=True
     )
-    said = any(step.reason in ("solve-numerically", "hpd") for step in result.steps)
+    said = any(step.reason in ("solve-numerically", "student-quantile", "hpd") for step in result.steps)
     notice = (
         [remark("numerical-law" if is_function and result.value not in decimals else "numerical")]
         if numerical and not said
@@ -168,7 +161,9 @@ class Solved:
 
         def work() -> Plot | None:
             law = outcome.result.law if outcome and outcome.result else None
-            posterior = self.inference.posterior(outcome.question.stage if outcome else None)
+            posterior = (
+                questions.asking(outcome.question, self.inference).posterior if outcome else self.inference.posterior()
+            )
             unknowns = posterior.parameters()
             if law is None and (outcome or len(unknowns) != 1 or unknowns[0].shape != "scalar"):
                 return None

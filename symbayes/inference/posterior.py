@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from sympy import Expr, Integer, Symbol
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.product import product_of
 from symbayes.algebra.simplify import simplify
-from symbayes.calculus.kernels import NormalKernel
+from symbayes.calculus.kernels import NormalKernel, StudentKernel
 from symbayes.errors import ProblemError, Unsolved, located
 from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import IntegralOf
@@ -22,7 +23,7 @@ from symbayes.expressions.held import Named, Over, dot, times
 from symbayes.expressions.notation import DATA, Flag, Listing, Subscript, abridged, probability
 from symbayes.inference.densities import Density, density_of
 from symbayes.inference.elimination import Eliminator
-from symbayes.inference.enumeration import MOST_ROWS, Enumeration, enumerated
+from symbayes.inference.enumeration import MOST_ROWS, MOST_VALUES, Enumeration, enumerated
 from symbayes.inference.factors import Factor, connected, product_at
 from symbayes.inference.gaussian import normal_marginal, normal_prediction
 from symbayes.inference.jeffreys import jeffreys
@@ -236,16 +237,27 @@ class Posterior(Memo):
     def enumeration(self) -> Enumeration | None:
         """One table for all the unknowns, where they are tied together and their combinations are few."""
         xs = [variable.symbol for variable in self.unknowns]
+        choices = [
+            self.eliminator.values_of(v.symbol) or v.span.listed(MOST_VALUES)
+            for v in self.unknowns
+            if v.shape == "scalar"
+        ]
         if (
             len(xs) < 2
+            or len(choices) < len(xs)
             or self.overrides
-            or not 0 < math.prod(len(self.eliminator.values_of(x)) for x in xs) <= MOST_ROWS
+            or not 0 < math.prod(map(len, choices)) <= MOST_VALUES**2
         ):
             return None
-        if any(map(self.update, xs)):
+        settings = [dict(zip(xs, values, strict=True)) for values in itertools.product(*choices)]
+        is_whole = len(settings) <= MOST_ROWS
+        if not is_whole:  # a condition may leave only a few
+            conditions = [each.factor for each in self.likelihoods if isinstance(each.observation, Condition)]
+            settings = [each for each in settings if product_at(conditions, each) is not ZERO]
+        if len(settings) > MOST_ROWS or any(map(self.update, xs)):
             return None
         priors, likelihoods = list(map(self.prior, self.unknowns)), [each.factor for each in self.likelihoods]
-        return enumerated(self.unknowns, list(self.eliminator.settings(xs)), priors, likelihoods, self.facts)
+        return enumerated(self.unknowns, settings, priors, likelihoods, self.facts, is_whole)
 
     def factors_for(self, symbols: Iterable[Expr]) -> tuple[list[Factor], list[Step]]:
         """The factors that a question about these symbols depends on, and the steps that some of them rest on.
@@ -273,12 +285,12 @@ class Posterior(Memo):
     def normaliser(self, factors: Sequence[Factor], numerical: bool = True) -> Result:
         """The total of the product of factors from factors_for: only the parts that hold data differ from 1."""
         raw = [factor for factor in factors if factor in self._joint_set]
-        if len(raw) == len(self.joint) and self._has_evidence:
+        if len(raw) == len(self.joint) and self.has_evidence:
             return self._total(self.joint, self._evidence_name, numerical)
         return self._total(raw, Symbol("Z"), numerical) if raw else Result(ONE, ONE, ())
 
     @property
-    def _has_evidence(self) -> bool:
+    def has_evidence(self) -> bool:
         proper = all(self.inference.density(variable).proper for variable in self.unknowns)
         return bool(self.observations) and proper and all(each.complete for each in self.likelihoods)
 
@@ -372,7 +384,7 @@ class Posterior(Memo):
                     raise NoAnswer(remark("improper-prior", x=x))
                 return update.law
             if self.enumeration and self.enumeration.covers([x]) and (variable := self.model.owner(x)):
-                return self.enumeration.law(variable, probability(x, given=self.given), self.eliminator.values_of(x))
+                return self.enumeration.law(variable, probability(x, given=self.given))
             if law := normal_marginal(self, x) or normal_prediction(self, x):
                 return law
             factors, steps = self.factors_for([x])
@@ -408,7 +420,7 @@ class Posterior(Memo):
         bare, tight = tightened(kernel.expr(), x, span, facts)
         nested = any(isinstance(part, IntegralOf) and x in symbols_in(part) for part in parts(bare))
         found, total = naming(bare, x, tight, facts), None
-        if found and isinstance(found.standard, NormalKernel) and bare == kernel.expr():
+        if found and isinstance(found.standard, NormalKernel | StudentKernel) and bare == kernel.expr():
             chain.proportional(found.standard.standard(), "complete-square")
         if predicted or nested:  # the posterior must be proper, and its total is known by an easier route
             normaliser = self.normaliser(factors)

@@ -12,7 +12,7 @@ from symbayes.algebra.simplify import complexity, simplify
 from symbayes.algebra.solve import ordered, roots
 from symbayes.calculus.integrals import is_symmetric
 from symbayes.calculus.integrate import integrate
-from symbayes.calculus.kernels import Kernel, NormalKernel
+from symbayes.calculus.kernels import Kernel, NormalKernel, StudentKernel
 from symbayes.calculus.series import Series
 from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.binders import IntegralOf, SumOf
@@ -29,9 +29,10 @@ from symbayes.expressions.core import (
     symbols_in,
     value,
 )
-from symbayes.expressions.functions import Probability, Probit, written_out
-from symbayes.expressions.held import Approximate, Named, plus, root, times
+from symbayes.expressions.functions import Probability, Probit, StudentCDF, written_out
+from symbayes.expressions.held import Approximate, Named, dot, plus, root, times
 from symbayes.expressions.notation import Subscript, applied, joined, probability
+from symbayes.inference.densities import with_range
 from symbayes.inference.law import Law
 from symbayes.inference.results import Result, worked_out
 from symbayes.limits import check_time
@@ -200,6 +201,9 @@ def distribution_function(law: Law, t: Expr, level: Expr) -> tuple[Expr, Range, 
         named = Line(below, f"cdf-{law.standard.name}", {"family": law.notation})
         is_elementary = holds(below, Probability) and not holds(closed, Probability) and complexity(closed) < _SHORT
         return closed, law.span, [Line(closed, "antiderivative")] if is_elementary else [named, Line(closed)]
+    if law.components and all(isinstance(c.standard, Kernel) and c.span[:2] == law.span[:2] for _, c in law.components):
+        shown = plus(*[dot(weight, c.standard.below(t)) for weight, c in law.components])  # type: ignore[union-attr]
+        return value(shown), law.span, [Line(shown, "components")]
     if law.cdf is not None:
         formula = law.cdf(t)
         return formula, law.span, [Line(formula, "swap")]
@@ -227,30 +231,56 @@ def distribution_function(law: Law, t: Expr, level: Expr) -> tuple[Expr, Range, 
     return before + worked.value, span, list(worked.inside(lambda shown: plus(before, shown)))
 
 
+def is_standardised(law: Law) -> bool:
+    """Whether its quantiles are looked up for a standard normal or Student's variable, and then rescaled."""
+    kernel = law.standard
+    return type(kernel) is NormalKernel or (
+        isinstance(kernel, StudentKernel) and kernel.df.is_Rational and kernel.df > 2
+    )
+
+
+def standard_quantile(law: Law, level: Expr) -> tuple[Expr, Expr, Expr, list[Step]]:
+    """The centre, the standard variable's quantile and the scale; and the steps that find that quantile."""
+    kernel = law.standard
+    if isinstance(kernel, NormalKernel):
+        return kernel.mean, Probit(level), root(kernel.variance), []
+    assert isinstance(kernel, StudentKernel)
+    t = _unused_point(law)
+    if symbols_in(level):
+        raise Unsolved("the equation has no closed solution in these symbols; give them values for a numerical one")
+    gap, whole = StudentCDF(kernel.df, t) - level, survey.Stretch(arb.neg_inf(), arb.pos_inf())
+    with balls.precision():
+        point = Approximate.from_ball(survey.increasing_root(balls.function(gap, t), whole, balls.ZERO, balls.ONE, 56))
+    shown = joined("iff", compare(StudentCDF(kernel.df, t), "=", level), compare(t, "=", point))
+    solved = Step(Claim.SOLVES, "student-quantile", gap, Tuple(point), {"shown": shown}, law.facts, (t,))
+    return kernel.mean, point, root(simplify(kernel.width / kernel.df, law.facts)), [solved]
+
+
+def _by_standardising(law: Law, level: Expr, name: Expr) -> Result:
+    """The centre plus the standard variable's quantile times the scale."""
+    if level is HALF:
+        return _by_symmetry(law, centre_of(law), name)
+    centre, multiplier, scale, steps = standard_quantile(law, level)
+    shown = plus(centre, times(multiplier, scale))
+    point = simplify(value(shown), law.facts)
+    check = Step(Claim.EQUAL, "", IntegralOf(law.label, law.x, -INFINITY, point), level, facts=law.facts)
+    line = Line(shown, "" if steps else "normal-quantile", substeps=(check,))
+    return Result(
+        name, point, (*steps, *Chain(Named(name, point), law.facts).through([line]).steps), None if steps else shown
+    )
+
+
+def _unused_point(law: Law) -> Expr:
+    return next(s for letter in ("t", "q", "u", "t0") if (s := Symbol(letter)) not in law.facts.ranges and s != law.x)
+
+
 def _continuous(law: Law, level: Expr, name: Expr) -> Result:
-    x, facts, standard = law.x, law.facts, law.standard
-    if type(standard) is NormalKernel:
-        shown = (
-            plus(standard.mean, times(Probit(level), root(standard.variance))) if level is not HALF else standard.mean
-        )
-        point = simplify(value(shown), facts)
-        check = Step(Claim.EQUAL, "", IntegralOf(law.label, x, -INFINITY, point), level, facts=facts)
-        return worked_out(
-            name,
-            point,
-            [
-                Line(
-                    shown,
-                    "normal-quantile" if level is not HALF else "centre-of-symmetry",
-                    {"x": x, "level": level},
-                    substeps=(check,),
-                )
-            ],
-            facts,
-        )
+    x, facts = law.x, law.facts
+    if is_standardised(law):
+        return _by_standardising(law, level, name)
     if level is HALF and (centre := centre_of(law)) is not None:
         return _by_symmetry(law, centre, name)
-    t = next(s for letter in ("t", "q", "u", "t0") if (s := Symbol(letter)) not in facts.ranges and s != x)
+    t = _unused_point(law)
     cdf, span, lines = distribution_function(law, t, level)
     if span.lo == span.hi:
         return Result(name, span.lo, (remark("quantile-at-mass", level=level, point=span.lo),))
@@ -260,6 +290,7 @@ def _continuous(law: Law, level: Expr, name: Expr) -> Result:
         .equals(IntegralOf(law.label, x, law.span.lo, t), "cdf", level=level)
         .through(lines)
     )
+    finding = with_range(chain.steps, t, span if span[:2] != law.span[:2] else None)
     solutions = None if is_numerical(cdf) else roots(cdf - level, t, inside)
     if solutions and len(solutions) == 1 and (symbols_in(solutions[0]) or complexity(solutions[0]) < _LONGEST_QUANTILE):
         point = solutions[0]
@@ -279,7 +310,7 @@ def _continuous(law: Law, level: Expr, name: Expr) -> Result:
         inside,
         (t,),
     )
-    return Result(name, point, (*chain.steps, solved))
+    return Result(name, point, (*finding, solved))
 
 
 def centre_of(law: Law) -> Expr | None:

@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from sympy import Expr, Rational, Symbol
+from sympy import Expr, Mul, Rational, Symbol
 
 from symbayes.algebra.simplify import simplify
 from symbayes.errors import ProblemError, suggestion
 from symbayes.expressions.binders import IntegralOf
-from symbayes.expressions.conditions import Both, Comparison, compare
-from symbayes.expressions.core import HALF, Label, is_infinite, parts_of_kind, symbols_in, value
+from symbayes.expressions.conditions import Both, Comparison, Inequality, compare
+from symbayes.expressions.core import HALF, Equal, Label, is_infinite, parts_of_kind, symbols_in, value
 from symbayes.expressions.held import Named
 from symbayes.expressions.notation import Listing, Subscript, applied, enclosed, grid, joined
 from symbayes.inference import credible, decisions, hypotheses, joint, modes, moments, quantiles
@@ -26,6 +26,7 @@ from symbayes.inference.results import Result
 from symbayes.model.domains import in_words
 from symbayes.model.records import Censored, Condition, Model, Observation
 from symbayes.model.scope import FUNCTIONS, Array, Scope, Value, flat, shown
+from symbayes.model.supposing import supposing
 from symbayes.steps import Claim, NoAnswer, assumption, remark
 from symbayes.syntax import tokens, tree
 from symbayes.syntax.reader import parse
@@ -53,6 +54,7 @@ class Asking:
     question: Question
     posterior: Posterior
     scope: Scope
+    is_supposed: bool = False  # whether the posterior has taken in what stands after the bar
 
     def expect(self, fewest: int, most: int, example: str) -> None:
         if not fewest <= len(self.question.arguments) <= most:
@@ -71,7 +73,9 @@ class Asking:
         kept = [node for node in nodes if kind != "decide" and not (kind == "estimate" and tree.keyword(node))]
         found = [shown(self.scope.translate(node)) for node in kept]
         given = [self.scope.condition(node) for node in self.question.given]
-        return (joined("|", Listing(*found), Listing(*given)),) if given and found else tuple(found)
+        if not (given and found) or (self.is_supposed and kind not in ("P", "eap")):
+            return tuple(found)
+        return (joined("|", Listing(*found), Listing(*given)),)
 
     def shown_loss(self) -> Expr | None:
         """The loss of an estimate, or the losses of a decision, as mathematics."""
@@ -159,10 +163,8 @@ def read_question(text: str, model: Model) -> Question:
         hint = suggestion(word, [*KINDS, *SYNONYMS]) or f" The questions are {', '.join(KINDS)}."
         raise ProblemError(f"{word or 'This'} is not a question.{hint}")
     kind, arguments, given = SYNONYMS.get(word, word), getattr(node, "arguments", ()), getattr(node, "given", ())
-    if given and kind not in ("P", "eap"):
-        raise ProblemError(
-            "Only P(...) and E(...) take a condition after a bar. For the others, `observe` it in the model."
-        )
+    if given and kind in ("evidence", "kernel", "mle", "bayes_factor"):
+        raise ProblemError(f"{kind} takes no condition after a bar. To add one, `observe` it in the model.")
     return Question(text, kind, arguments, given, stage)
 
 
@@ -189,7 +191,32 @@ def asking(question: Question, inference: Inference) -> Asking:
                 f"{variable.name} has been observed. For a fresh draw of it, write `next {variable.name}`."
             )
     scope = replace(model.scope, labels=dict(model.scope.labels), binary=set(model.scope.binary))
-    return Asking(question, inference.posterior(stage, frozenset(hidden)), scope)
+    asked = Asking(question, inference.posterior(stage, frozenset(hidden)), scope)
+    return _supposed(asked) if question.given else asked
+
+
+def _supposed(asked: Asking) -> Asking:
+    """What follows the bar is taken as one more observation, unless it is an event that P or E can divide by."""
+    posterior, nodes = asked.posterior, asked.question.given
+    if bare := [
+        node.name for node in nodes if isinstance(node, tree.Name) and Symbol(node.name) not in asked.scope.binary
+    ]:
+        raise ProblemError(f"After the bar, say what {bare[0]} is: `{bare[0]} = 2`, or `{bare[0]} = c` with `given c`.")
+    conditions = [asked.scope.condition(node) for node in nodes]
+    equations = [
+        each for condition in conditions for each in Mul.make_args(value(condition)) if isinstance(each, Equal)
+    ]
+    owners = posterior.model.variables_of(symbol for each in equations for symbol in symbols_in(each))
+    if asked.question.kind in ("P", "eap") and all(variable.span.has_atoms for variable in owners):
+        return asked
+
+    def work() -> Posterior:
+        model = supposing(posterior.model, posterior.observations, list(posterior.hidden), nodes)
+        supposed = Inference(model).posterior()
+        supposed.given = [*conditions, *posterior.given]
+        return supposed
+
+    return replace(asked, posterior=posterior.remembered(("supposed", nodes), work), is_supposed=True)
 
 
 def _names(node: Tree, scope: Scope) -> list[Value]:
@@ -218,6 +245,8 @@ def answer(asked: Asking) -> Result:
     about = [*named, *(entry for part in fresh for entry in flat(asked.scope.translate(part)) if entry.is_Symbol)]
     posterior.ancestors(about)  # which gives each fresh draw its range, before anything asks for it
     assumed = assumption(posterior.conditions(about)) if posterior.facts.given else []
+    if asked.is_supposed:
+        assumed += assumption(tuple(each for each in posterior.model.assumptions if isinstance(each, Inequality)))
     try:
         return _checked_answer(asked, named).preceded_by(*assumed)
     except NoAnswer as argument:
@@ -233,6 +262,13 @@ def _checked_answer(asked: Asking, named: list[Expr]) -> Result:
         except NoAnswer:
             if asked.question.kind != "mle":
                 raise
+    for each in posterior.observations:
+        if isinstance(each, Censored | Condition):
+            try:
+                require_defined(posterior.inference.posterior(0), each.condition, "undefined-quantity")
+            except NoAnswer as argument:  # an improper prior gives no probability to judge by
+                if argument.steps[-1].reason == "undefined-quantity":
+                    raise
     if asked.question.kind in _OF_A_LAW:
         for subject in asked.shown_arguments():
             require_defined(posterior, subject, "undefined-quantity")
@@ -315,9 +351,10 @@ def _kernel(asked: Asking) -> Result:
 
 def _maximiser(asked: Asking, kind: str) -> Result:
     posterior = asked.posterior
-    subjects = (
-        asked.subjects() if asked.question.arguments else [v.value for v in posterior.parameters()] or asked.subjects()
-    )
+    implicit: list[Value] = [variable.value for variable in posterior.parameters()]
+    if kind == "MLE" and not posterior.unknowns:
+        implicit = [*modes.fixed_parameters(posterior)] or implicit
+    subjects = asked.subjects() if asked.question.arguments else implicit or asked.subjects()
     entries = list(dict.fromkeys(entry for subject in subjects for entry in flat(subject)))
     if kind == "MAP" and len(entries) == 1:
         return modes.mode(posterior, entries[0])
@@ -339,7 +376,7 @@ answers("sd")(lambda asked: _entrywise(asked, asked.subject(), "sd", moments.sta
 
 @answers("eap")
 def _mean(asked: Asking) -> Result:
-    if asked.question.given:
+    if asked.question.given and not asked.is_supposed:
         return hypotheses.conditional_mean(
             asked.posterior, asked.scalar(asked.subject()), asked.conditions(asked.question.given)
         )
@@ -360,7 +397,7 @@ answers("Corr")(lambda asked: _of_a_pair(asked, moments.correlation))
 def _probability(asked: Asking) -> Result:
     asked.expect(1, 20, "P(condition) or P(A | B)")
     event = asked.conditions(asked.question.arguments)
-    if asked.question.given:
+    if asked.question.given and not asked.is_supposed:
         return hypotheses.conditional(asked.posterior, event, asked.conditions(asked.question.given))
     return probability_of(asked.posterior, event)
 

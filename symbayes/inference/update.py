@@ -139,7 +139,7 @@ class Update:
             chain.proportional(times(self.likelihood, self.prior.label({})), reason, x=x)
             chain.proportional(dot(self._kernel(value(self.likelihood)), self._kernel(prior)), "drop-constants")
             chain.proportional(kernel, "collect-powers")
-            if found and isinstance(found.standard, NormalKernel):
+            if found and isinstance(found.standard, NormalKernel | StudentKernel):
                 chain.proportional(found.standard.standard(), "complete-square")
             steps += with_range(chain.steps, x, tight if tight != span else None) if self.likelihoods else []
             law = law_from(kernel, x, self.name, tight, self.facts, steps, None, self.constant_name)

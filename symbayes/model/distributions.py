@@ -30,6 +30,8 @@ _NICKNAMES = {
     "Bin": "Binomial",
     "Exp": "Exponential",
     "t": "StudentT",
+    "HalfCauchy": "Cauchy(0, scale) on [0, oo]",
+    "HalfNormal": "Normal(0, sd=...) on [0, oo]",
 }
 _ALIASES = {"variance": "var", "std": "sd", "stdev": "sd"}
 _WORDS = {

@@ -51,8 +51,8 @@ def in_words(number: Expr, digits: int | None = None) -> str:
 
 
 class Domains:
-    def __init__(self) -> None:
-        self.facts = Facts()  # each variable's range is one that holds whatever its parents are
+    def __init__(self, facts: Facts | None = None) -> None:
+        self.facts = facts or Facts()  # each variable's range is one that holds whatever its parents are
         self.supports: dict[Expr, Range] = {}  # the same, where the ends may hold parents
         self.assumptions: list[Expr] = []
         self.adaptive: set[Expr] = set()  # variables with Jeffreys' prior, whose range is whatever their use allows

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from flint import fmpq
-from sympy import Expr, Integer, Symbol
+from sympy import Expr, Integer, Mul, Symbol
 
 from symbayes.errors import ProblemError
 from symbayes.expressions.conditions import AtMost, Less, Not, compare
@@ -82,6 +82,9 @@ class Observer:
         if isinstance(node, tree.Name) and any(v.symbol not in self.scope.binary for v in self._variables(node)):
             raise ProblemError(f"Say what was seen, as in `observe {node.name} = 7`.")
         condition = self.scope.condition(node)
+        for equation in Mul.make_args(value(condition)):
+            if isinstance(equation, Equal):
+                self._assume_attainable(*equation.args)
         random = [variable for symbol in by_name(symbols_in(condition)) if (variable := self.owner(symbol))]
         if not random:
             raise ProblemError("Only a random variable can be observed, and this line holds none. Define one with ~.")
@@ -93,6 +96,15 @@ class Observer:
             notation = condition if variable.is_event else compare(variable.symbol, "=", seen)
             return [Values(self.stage, self.statement, notation, variable, {(seen,): 1})], notation
         return [Censored(self.stage, self.statement, condition, variable, condition)], condition
+
+    def _assume_attainable(self, quantity: Expr, seen: Expr) -> None:
+        """In `observe x + y = n`, the symbol n is a whole number if the sum is, and lies in the sum's range."""
+        domains = self.domains
+        if symbols_in(seen) and symbols_in(seen) <= domains.facts.given and domains.facts.is_integer(quantity):
+            domains.assume_whole(seen)
+            domains.assume_if_possible(
+                compare(domains.bound(quantity, -1), "<=", seen, "<=", domains.bound(quantity, 1))
+            )
 
     def _names_a_derived_quantity(self, node: Tree) -> bool:
         names = {part.name for part in node.walk() if isinstance(part, tree.Name)}

@@ -1,0 +1,108 @@
+"""Exercises of a standard course, with the textbook's answer, and the lines that its solution should show."""
+
+from math import comb, exp, log, sqrt
+
+import pytest
+from random_models import reading
+from scipy import special, stats
+
+import symbayes
+
+GIBBS = "mu ~ Normal(0, sd=10); tau ~ Gamma(1, rate=1); x ~ Normal(mu, precision=tau); observe x = [1, 3, 2, 5]"
+TOSSES = "theta ~ Beta(2, 2); x ~ Binomial(10, theta)"
+DICE = "a ~ DiscreteUniform(1, 6); b ~ DiscreteUniform(1, 6); observe a + b = 8"
+NEWCOMB = "mu ~ Flat; s2 ~ Density(1/s2, 0, oo); y ~ Normal(mu, var=s2); observe y: n = 66, mean = 26.2, sd = 10.8"
+CLAIMS = "given a, b, k; lambda ~ Gamma(a, rate=b); x ~ Poisson(lambda); observe x = k"
+EURO = """H ~ Discrete([fair, biased]); p | H = fair ~ Point(1/2); p | H = biased ~ Uniform(0, 1)
+    k ~ Binomial(250, p); observe k = 140"""
+LINDLEY = "t ~ 0.5 Point(0) + 0.5 Normal(0, sd=1); x ~ Normal(t, sd=1); observe x: n = 100, mean = 0.196"
+SCORE = "theta ~ Normal(100, var=225); x ~ Normal(theta, var=100); observe x = 115"
+LINEX = "estimate(theta, loss = exp(a - theta) - (a - theta) - 1)"
+
+EXERCISES = [
+    (GIBBS, "E(mu | tau = 2)", {}, 2 * 11 / (1 / 100 + 2 * 4)),
+    (f"given m; {GIBBS}", "eap(tau | mu = m)", {"m": 1}, (1 + 4 / 2) / (1 + 21 / 2)),
+    (TOSSES, "P(x >= 8 | theta = 0.5)", {}, 56 / 1024),
+    (TOSSES, "Var(theta | x = 3)", {}, stats.beta.var(5, 9)),
+    (TOSSES, "quantile(theta, 0.9 | x = 3)", {}, stats.beta.ppf(0.9, 5, 9)),
+    ("given t; x ~ Poisson(t); observe x = [2, 0, 3, 1]", "mle", {}, 3 / 2),
+    ("given t; x ~ Uniform(0, t); observe x = [2, 0.5, 3]", "mle(t)", {}, 3),
+    ("given m; t ~ Exponential(mean=m); x ~ Poisson(t); observe x = [2, 0, 3, 1]", "mle(m)", {}, 3 / 2),
+    ("given l, m, n; x ~ Poisson(l); y ~ Poisson(m); observe x + y = n", "E(x)", {"l": 1, "m": 3, "n": 8}, 2),
+    (DICE, "P(a = b)", {}, 1 / 5),
+    (DICE, "quantile(a - b, 0.3)", {}, -2),
+    (NEWCOMB, "quantile(mu, 0.9)", {}, stats.t.ppf(0.9, 65, 26.2, 10.8 / sqrt(66))),
+    (CLAIMS, "Var(next x)", {"a": 3, "b": 2, "k": 4}, stats.nbinom.var(7, 3 / 4)),
+    (EURO, "bayes_factor(H = biased)", {}, 2**250 / (251 * comb(250, 140))),
+    (LINDLEY, "bayes_factor(t = 0)", {}, stats.norm.pdf(0.196, 0, 0.1) / stats.norm.pdf(0.196, 0, sqrt(1.01))),
+    (SCORE, LINEX, {}, 1435 / 13 - 900 / 26),
+    (SCORE, "P(next x > 120)", {}, stats.norm.sf(120, 1435 / 13, sqrt(900 / 13 + 100))),
+    (
+        CLAIMS,
+        "estimate(lambda, loss = (log(d) - log(lambda))^2, action = d)",
+        {"a": 3, "b": 2, "k": 4},
+        exp(special.psi(7)) / 3,
+    ),
+    (
+        "given n, k; t ~ Density(1/(t (1 - t)), 0, 1); y ~ Binomial(n, t); observe y = k; phi = log(t/(1 - t))",
+        "map(phi)",
+        {"n": 10, "k": 7},
+        log(7 / 3),
+    ),
+]
+
+
+@pytest.mark.parametrize(("model", "question", "values", "expected"), EXERCISES)
+def test_the_textbook_answer(model, question, values, expected):
+    solution = symbayes.solve(model, question)
+    assert reading(solution[0], values) == pytest.approx(expected, rel=1e-7)
+    assert solution.verify().failed == []
+    assert r"\boxed" in solution.render("latex", detail="full")
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "line"),
+    [
+        (SCORE, "interval(theta, 0.95)", "110.38 ± 1.960 × 8.321"),
+        (NEWCOMB, "interval(mu, 0.95)", "26.2 ± 1.997 × 1.329"),
+        (NEWCOMB, "posterior(mu)", "(1 + (μ − 26.2)²/"),
+        (SCORE, "posterior(next x)", "Var(x̃ | x = 115) = Var(θ | x = 115) + 100"),
+        (SCORE, LINEX, "is positive on all of"),
+        (CLAIMS, "Var(next x)", "E[λ | x = k] + Var(λ | x = k)"),
+        (EURO, "bayes_factor(H = biased)", "B(141, 111)"),
+        (DICE, "P(a = b)", "combinations of the unknowns that the data allow"),
+        (GIBBS, "posterior(tau | mu = 1)", "τ | μ = 1, data ~ Gamma(3, rate = 23/2)"),
+        (
+            "t ~ Gamma(2, rate=1); x ~ Pareto(shape=t, minimum=100); observe x = [125, 200, 400]",
+            "posterior",
+            "1 + log(10))",
+        ),
+    ],
+)
+def test_the_page_has_the_textbook_line(model, question, line):
+    assert line in " ".join(symbayes.solve(model, question).render("text").split())
+
+
+def test_a_distribution_after_a_bar_is_the_conditional_one():
+    conditional = symbayes.solve(TOSSES, "posterior(theta | x = 3)")[0].distribution
+    assert float(conditional.mean()) == pytest.approx(5 / 14)
+    assert float(conditional.pdf(0.4)) == pytest.approx(stats.beta.pdf(0.4, 5, 9))
+
+
+def test_an_answer_after_a_bar_is_marked():
+    solution = symbayes.solve(TOSSES, "posterior(theta | x = 3)")
+    marks = [solution.check("posterior(theta | x = 3)", text).verdict for text in ("Beta(5, 9)", "Beta(2, 2)")]
+    assert marks == ["correct", "incorrect"]
+
+
+@pytest.mark.parametrize(
+    ("question", "complaint"),
+    [
+        ("E(theta | x)", "say what x is"),
+        ("P(x = 1 | theta = 2)", "at most 1"),
+        ("mle(theta | x = 1)", "takes no condition"),
+    ],
+)
+def test_what_cannot_follow_a_bar(question, complaint):
+    with pytest.raises(symbayes.ProblemError, match=complaint):
+        symbayes.solve(TOSSES, question)
