@@ -148,13 +148,12 @@ class _Search:
         zeros = roots(slope, x, facts)
         zeros = zeros and [zero for zero in zeros if zero not in (piece.lo, piece.hi)]
         if not numbers_only and zeros and len(zeros) == 2 and self._has_polynomial_slope(slope, facts):
-            turning = derivative(_numerator(slope, facts), x)
-            zeros = [zero for zero in zeros if facts.sign(simplify(value(turning, {x: zero}), facts)) == -1]
+            zeros = [zero for zero in zeros if self._is_falling(slope, zero, facts)]
         curvature = sum_of(*[product_of(term, facts).expr() for term in Add.make_args(derivative(slope, x))])
         concave = bool(zeros) and facts.signs(curvature) == NEGATIVE
-        bends_down = concave or (
-            not numbers_only and any(self._bends_down(slope, curvature, z, facts) for z in zeros or ())
-        )
+        # A continuous slope with one zero, at which it is falling, is positive before it and negative after.
+        may_bend = not (concave or numbers_only) and _is_continuous(slope, facts)
+        bends_down = concave or (may_bend and any(self._is_falling(slope, zero, facts) for zero in zeros or ()))
         if not zeros or zeros[1:] or not (bends_down or self._falls_through(piece, slope, zeros[0], facts)):
             if numbers_only:
                 if complexity(slope) > _LONG_SLOPE:  # it would fill the page, and show nothing
@@ -221,11 +220,10 @@ class _Search:
             raise Unsolved("whether the maximum is inside the range or at an end could not be settled")
         return tuple(condition for condition in conditions if condition is not ONE)
 
-    def _bends_down(self, slope: Expr, curvature: Expr, zero: Expr, facts: Facts) -> bool:
-        """A continuous slope with one zero, at which it is falling, is positive before it and negative after."""
-        poles = [each.base for each in parts_of_kind(slope, Pow) if not facts.positive(each.exp)]
-        is_continuous = all(facts.strict_sign(base) for base in poles) and not holds(slope, Tan, Ceiling)
-        return is_continuous and facts.signs(simplify(value(curvature, {self.x: zero}), facts)) == NEGATIVE
+    def _is_falling(self, slope: Expr, zero: Expr, facts: Facts) -> bool:
+        if (top := _numerator(slope, facts)) is None:
+            return False
+        return facts.sign(simplify(value(derivative(top, self.x), {self.x: zero}), facts)) == -1
 
     def _falls_through(self, piece: Piece, slope: Expr, zero: Expr, facts: Facts) -> bool:
         """Whether the slope is positive before its only zero and negative after it."""
@@ -392,6 +390,11 @@ def _slope_of_a_polynomial(formula: Expr, x: Expr) -> Expr | None:
         return None
     found = univariate(total, x)
     return polynomial(found[0].derivative(), x) if found else None
+
+
+def _is_continuous(slope: Expr, facts: Facts) -> bool:
+    poles = [each.base for each in parts_of_kind(slope, Pow) if not facts.positive(each.exp)]
+    return all(map(facts.strict_sign, poles)) and not holds(slope, Tan, Ceiling)
 
 
 def _ties(a: arb, b: arb) -> bool:

@@ -9,16 +9,16 @@ from dataclasses import replace
 from sympy import Add, Expr, Mul, Pow, Symbol
 
 from symbayes.algebra.facts import Facts, Range
-from symbayes.algebra.rational import degree_in, statistics
+from symbayes.algebra.rational import TooLarge, degree_in, expanded, statistics
 from symbayes.algebra.signs import NOT_NEGATIVE, POSITIVE
-from symbayes.algebra.simplify import simplify
+from symbayes.algebra.simplify import complexity, simplify
 from symbayes.calculus.kernels import Kernel, NormalKernel, StudentKernel, same
 from symbayes.calculus.pieces import split
 from symbayes.calculus.task import binder
 from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.assembly import sum_of
 from symbayes.expressions.binders import IntegralOf
-from symbayes.expressions.conditions import Abs, Both, Cases, Inequality, compare
+from symbayes.expressions.conditions import Abs, Both, Cases, Inequality, Mixture, compare
 from symbayes.expressions.core import (
     ONE,
     ZERO,
@@ -356,6 +356,14 @@ def _averaged_out(query: Query, later: Sequence[Variable]) -> tuple[Factor, list
         else step
         for step in eliminator.steps_of(reduction.eliminations)
     ]
+    if not (query.is_condition or axes) and isinstance(terms := inner.at({}), Mixture):  # they may add up to nθ
+        with suppress(TooLarge):
+            total = simplify(expanded(sum_of(*terms.args)), query.facts)
+            if 2 * complexity(total) < complexity(terms):
+                inner, steps = (
+                    Factor.of(name, total),
+                    [*steps, *Chain(inner.label({}), query.facts).equals(total).steps],
+                )
     [branch, *others] = later[0].branches
     if query.quantity == later[0].symbol and not (later[1:] or others or axes) and is_familiar(branch.distribution):
         # A course quotes the mean of a standard family. The working is kept for whoever wants every step.

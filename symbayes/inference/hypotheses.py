@@ -12,7 +12,7 @@ from symbayes.algebra.vanishing import exponents_of_zero, not_zero
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.kernels import same
 from symbayes.calculus.task import binder
-from symbayes.errors import Unsolved
+from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.binders import SumOf
 from symbayes.expressions.conditions import AtMost, Both, Inequality, Not, compare
 from symbayes.expressions.core import (
@@ -198,13 +198,16 @@ def _of_two_models(posterior: Posterior, first: Expr, second: Expr | None) -> tu
     chosen = [[v for v in posterior.eliminator.values_of(h) if value(event, {h: v}) is not ZERO] for event in events]
     if any(len(values) != 1 or not facts.positive(own.at({h: values[0]})) for values in chosen):
         return None
-    top, bottom = (_under_a_model(posterior, variable, v) for [v] in chosen)
+    try:
+        top, bottom = (_under_a_model(posterior, variable, v) for [v] in chosen)
+    except ProblemError:  # the data are impossible under one of them, which the odds will show
+        return None
     return top.preceded_by(remark("each-model", x=h)), bottom
 
 
 def _under_a_model(posterior: Posterior, variable: Variable, v: Expr) -> Result:
     """The likelihood, averaged over the priors of those unknowns that still matter where the variable is v."""
-    at, case, facts = {variable.symbol: v}, {variable.symbol: hypothesis(variable, v)}, posterior.facts
+    at, case = {variable.symbol: v}, {variable.symbol: hypothesis(variable, v)}
 
     def in_force(factor: Factor) -> Factor:
         return replace(factor.given(at), name=in_the_case(factor.name, case))
@@ -213,17 +216,7 @@ def _under_a_model(posterior: Posterior, variable: Variable, v: Expr) -> Result:
     for unknown in reversed(posterior.unknowns):
         if any(not factor.symbols.isdisjoint(unknown.symbols) for factor in factors):
             factors.append(in_force(posterior.prior(unknown)))
-    name = _likelihood_name(posterior, case[variable.symbol])
-    reduction = posterior.eliminator.reduce(factors, [], facts, True, name)
-    total, steps = (
-        simplify(product_at(reduction.factors, {}), facts),
-        posterior.eliminator.steps_of(reduction.eliminations),
-    )
-    return (
-        Result(name, total, tuple(steps))
-        if len(reduction.factors) == 1 and steps
-        else worked_out(name, total, [], facts, steps)
-    )
+    return posterior.total(factors, _likelihood_name(posterior, case[variable.symbol]))
 
 
 def _of_spike_and_slab(posterior: Posterior, event: Expr) -> tuple[Result, Result] | None:

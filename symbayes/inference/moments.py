@@ -125,7 +125,7 @@ def _total_variance(posterior: Posterior, x: Expr, name: Expr) -> Result | None:
         return None
     parts = [each.label if each.steps else each.value for each in (within, between)]
     lines = [Line(Plus(*parts), "total-variance"), Line(Plus(within.value, between.value))]
-    return worked_out(name, total, lines, facts, [*within.steps, *between.steps, *quoted, *own.steps])
+    return worked_out(name, total, lines, facts, [*quoted, *own.steps, *within.steps, *between.steps])
 
 
 def _of_a_bell(law: Law, name: Expr) -> Result | None:

@@ -286,8 +286,8 @@ class Posterior(Memo):
         """The total of the product of factors from factors_for: only the parts that hold data differ from 1."""
         raw = [factor for factor in factors if factor in self._joint_set]
         if len(raw) == len(self.joint) and self.has_evidence:
-            return self._total(self.joint, self._evidence_name, numerical)
-        return self._total(raw, Symbol("Z"), numerical) if raw else Result(ONE, ONE, ())
+            return self.total(self.joint, self._evidence_name, numerical)
+        return self.total(raw, Symbol("Z"), numerical) if raw else Result(ONE, ONE, ())
 
     @property
     def has_evidence(self) -> bool:
@@ -302,7 +302,7 @@ class Posterior(Memo):
     def _joint_set(self) -> frozenset[Factor]:
         return frozenset(self.joint)
 
-    def _total(self, factors: Sequence[Factor], name: Expr, numerical: bool = True) -> Result:
+    def total(self, factors: Sequence[Factor], name: Expr, numerical: bool = True) -> Result:
         def work() -> Result:
             if len(factors) == len(self.joint) and self.enumeration:
                 return self.enumeration.evidence(name)
@@ -361,7 +361,7 @@ class Posterior(Memo):
             update.evidence_first = "law" not in vars(update)
             return update.evidence
         one_at_a_time = len(self.unknowns) > 1 and not self.enumeration
-        return self._total(self.joint, self._evidence_name).preceded_by(*[remark("evidence-several")] * one_at_a_time)
+        return self.total(self.joint, self._evidence_name).preceded_by(*[remark("evidence-several")] * one_at_a_time)
 
     def law(self, x: Expr, numerical: bool = True) -> Law:
         """The marginal posterior of a scalar.
