@@ -211,7 +211,8 @@ class Examiner:
 
     @cached_property
     def mistaken_answers(self) -> list[MistakenAnswer]:
-        found = (attempt(partial(self._mistaken_answer, *pair)) for pair in self.diagnosis.wrong_answers())
+        derived = Diagnosis(replace(self.case, derives=True), self.judge)
+        found = (attempt(partial(self._mistaken_answer, *pair)) for pair in derived.wrong_answers())
         return list(dict.fromkeys(answer for answer in found if answer and self._is_wrong(answer.text)))
 
     def _is_wrong(self, text: str) -> bool:

@@ -11,23 +11,25 @@ from functools import cache
 from sympy import Expr, Symbol
 
 from symbayes.algebra.facts import ABOVE_ZERO, UNIT, Facts, Range
+from symbayes.algebra.product import product_of
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import roots
+from symbayes.calculus.kernels import recognise, same, shape_of
 from symbayes.errors import ProblemError, Unsolved
-from symbayes.expressions.conditions import Cases, Comparison, Delta, compare
-from symbayes.expressions.core import ONE, ZERO, by_name, is_infinite, parts, symbols_in, value
+from symbayes.expressions.conditions import Cases, Comparison, Delta, Kinked, Mixture, compare
+from symbayes.expressions.core import ONE, ZERO, Indicator, by_name, holds, is_infinite, parts, symbols_in, value
 from symbayes.expressions.held import Plus, Power, minus, plus, root, times
 from symbayes.expressions.notation import Applied, Joined, Listing, Word, applied, enclosed
 from symbayes.inference import outcomes
-from symbayes.inference.law import naming
+from symbayes.inference.law import naming, tightened
 from symbayes.marking.errors import Unreadable
-from symbayes.marking.forms import Component, Quantity
+from symbayes.marking.forms import Component, Density, Quantity
 from symbayes.marking.formulas import Translator
 from symbayes.marking.items import Item, Items, at, has, split, unwrapped
 from symbayes.marking.vocabulary import bare, family_named
 from symbayes.model import distributions
 from symbayes.model.families import FAMILIES, Form, X, formula
-from symbayes.model.records import Distribution, Model
+from symbayes.model.records import Distribution, Model, Variable
 from symbayes.model.scope import Array, Value, flat
 from symbayes.model.vectors import VECTOR_FAMILIES
 from symbayes.syntax.tokens import GREEK
@@ -363,6 +365,30 @@ def components_in(notation: Expr | None) -> tuple[Component, ...]:
         }
         found.append(Component(family, form, arguments, Quantity(weight), shift))
     return tuple(found)
+
+
+def recognised(joint: Expr, unknown: Variable, facts: Facts) -> tuple[Density | None, bool]:
+    """The family that a product of densities is proportional to; and, if none is found, whether the engine may yet."""
+    x, span = unknown.symbol, unknown.span
+    if holds(joint, Delta, Cases, Mixture) or not symbols_in(joint) - {x} <= facts.given:
+        return None, True
+    constant, kernel = product_of(joint, facts).split(x)
+    if constant.number is ZERO:
+        return None, False
+    if holds(joint, Indicator, Kinked):
+        bare, span = tightened(kernel.expr(), x, span, facts)
+        kernel = product_of(bare, facts).split(x)[1]
+    inside = facts.within(x, span)
+    kernel = product_of(kernel.expr(), inside)
+    standard = recognise(shape_of(kernel, x, inside), x, span.lo, span.hi, inside)
+    family = standard and same(standard.lo, span.lo) and same(standard.hi, span.hi) and standard.family()
+    if not (standard and family):
+        return None, False
+    if not all(inside.positive(gap) for gap, _ in standard.requirements()):
+        return None, bool(facts.given)
+    name, arguments = family
+    component = Component(name, _form_with(name, list(arguments)), {k: (Quantity(v),) for k, v in arguments.items()})
+    return Density((x,), formula(FAMILIES[name].density, {**arguments, "x": x}), span, (component,)), True
 
 
 def _subject_of(statement: Expr) -> Expr:

@@ -25,7 +25,7 @@ from symbayes.marking.forms import Density, Form, Numbers, Quantity, Table, Unev
 from symbayes.marking.slips import Case, attempt
 from symbayes.model.records import Observation, Summary, Values
 from symbayes.syntax import tree
-from symbayes.syntax.tree import Statement, Tree
+from symbayes.syntax.tree import Tree
 
 Leniency = dict[str, bool | int]  # changes to a Standard
 Slips = Iterator[Form | Posterior | Leniency | type[Unevaluated] | None]
@@ -272,7 +272,7 @@ def _sd_variance(case: Case) -> Slips:
     if case.kind in ("variance", "sd"):
         yield from _of_the_number(case, root if case.kind == "variance" else _square)
     yield from _with_variance(case, case.posterior, root, _square)
-    for posterior in [*case.misreading(sd="sqrt(sd)", var="sqrt(var)"), *case.misreading(var="var^2")]:
+    for posterior in [*case.misreading(sd=root, var=root), *case.misreading(var=_square)]:
         yield posterior
         if case.kind == "posterior":  # and then written down in the other convention too
             yield from _with_variance(case, posterior, root, _square)
@@ -283,7 +283,7 @@ def _precision_variance(case: Case) -> Slips:
     if case.kind in ("variance", "sd"):
         yield from _of_the_number(case, _reciprocal)
     yield from _with_variance(case, case.posterior, _reciprocal)
-    yield from case.misreading(var="1/var", sd="1/sd", precision="1/precision")
+    yield from case.misreading(var=_reciprocal, sd=_reciprocal, precision=_reciprocal)
 
 
 def _with_variance(case: Case, posterior: Posterior, *changes: Callable[[Expr], Expr]) -> Slips:
@@ -294,7 +294,7 @@ def _with_variance(case: Case, posterior: Posterior, *changes: Callable[[Expr], 
 
 @mistake("rate-scale", "A rate and a scale are mixed up. One is the reciprocal of the other.")
 def _rate_scale(case: Case) -> Slips:
-    for posterior in [case.posterior, *case.misreading(rate="1/rate", scale="1/scale")]:
+    for posterior in [case.posterior, *case.misreading(rate=_reciprocal, scale=_reciprocal)]:
         yield posterior
         named = case.named_posterior(posterior)
         if named and named.span and named.span.lo == 0:
@@ -342,7 +342,19 @@ def _off_by_one(case: Case) -> Slips:
     if case.kind in ("P", "odds") and all(variable.span.discrete for variable in case.subjects):
         arguments = rewritten(case.question.arguments, _with_other_strictness)
         yield case.instead(arguments=arguments) if arguments != case.question.arguments else None
-    yield from case.misreading(start="1 - start")
+    yield from case.with_draws("other start", _with_other_start)
+
+
+def _with_other_start(draw: tree.Draw) -> tree.Draw:
+    """Trials counted for failures, or failures for trials, in a geometric distribution."""
+
+    def other(node: Tree) -> Tree:
+        name, start = tree.keyword(node) or ("", node)
+        flipped = tree.Operation(("-",), (tree.Number("1"), start))
+        return tree.Operation(("=",), (tree.Name(name), flipped)) if name == "start" else node
+
+    has_start = tree.Name("start") in draw.distribution.walk()
+    return replace(draw, distribution=rewritten(draw.distribution, other)) if has_start else draw
 
 
 def _with_other_strictness(node: Tree) -> Tree:
@@ -364,13 +376,9 @@ def _support_ignored(case: Case) -> Slips:
         ]
         return value(formula, dict.fromkeys(bounds, ONE))
 
-    def untruncated(statement: Statement) -> Statement:
-        body = statement.body
-        return replace(statement, body=replace(body, truncation=None)) if isinstance(body, tree.Draw) else statement
-
     yield {"any_support": True} if case.kind == "posterior" else None
     yield case.with_likelihoods("unbounded", without_indicators)
-    yield from case.with_statements("untruncated", untruncated)
+    yield from case.with_draws("untruncated", lambda draw: replace(draw, truncation=None) if draw.truncation else draw)
     named = case.named_posterior(truncated=True)
     yield named and case.with_parameters(named, **dict.fromkeys(named.components[0].arguments, value))
 

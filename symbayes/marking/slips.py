@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -11,35 +10,34 @@ from typing import Any, TypeVar
 from sympy import Add, Expr
 
 from symbayes import limits
-from symbayes.algebra.facts import ABOVE_ZERO, Range
+from symbayes.algebra.facts import Range
 from symbayes.algebra.product import Product, product_of
 from symbayes.errors import OutOfTime
 from symbayes.expressions.core import ONE, ZERO, Label, product, symbols_in, value
 from symbayes.expressions.notation import probability
 from symbayes.inference import questions
 from symbayes.inference.factors import Factor, product_at
-from symbayes.inference.law import Law, law_from, naming, tabled_law, tightened
+from symbayes.inference.law import Law, law_from, tabled_law
 from symbayes.inference.likelihood import Likelihood
 from symbayes.inference.outcomes import Solved
 from symbayes.inference.posterior import Inference, Posterior
 from symbayes.inference.questions import Asking, Question
 from symbayes.marking import families
-from symbayes.marking.copies import rewritten, trees_in, with_formulas
+from symbayes.marking.copies import with_formulas
 from symbayes.marking.errors import SECONDS_FOR_A_SLIP
 from symbayes.marking.forms import Component, Density, Form, Numbers, Quantity, Table, formulas_in
 from symbayes.marking.keys import absence_from, key_of, key_of_law
+from symbayes.marking.misreadings import Misread, Version, as_substitution, free_parameters, versions_of
+from symbayes.marking.summaries import Reading, Usual, reading_for
 from symbayes.model.build import build_model
-from symbayes.model.families import FAMILIES, Family
 from symbayes.model.records import Observation, Variable
-from symbayes.model.scope import FUNCTIONS, flat
+from symbayes.model.scope import flat
 from symbayes.steps import NoAnswer
 from symbayes.syntax import tree
-from symbayes.syntax.reader import read_expression
-from symbayes.syntax.tree import Statement, Tree
+from symbayes.syntax.tree import Statement
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Form)
-_SPELLINGS = {"variance": "var", "std": "sd", "stdev": "sd"}
 _MOST_REWRITTEN = 4  # statements in which a slip is tried one at a time
 
 
@@ -53,12 +51,6 @@ def attempt(work: Callable[[], T]) -> T | None:
     except Exception:  # the engine is being given models that it would never accept from an author
         pass
     return None
-
-
-def _may_be_misread(statement: Statement) -> bool:
-    """Whether it names a parameter or cuts a range."""
-    body = statement.body
-    return isinstance(body, tree.Draw) and bool(body.truncation or any(map(tree.keyword, body.distribution.walk())))
 
 
 @dataclass(eq=False)
@@ -91,6 +83,7 @@ class Case:
     solved: Solved
     asked: Asking
     key: Form | None
+    derives: bool = False  # whether every answer is the engine's, in its simplest form, and none is read off a family
 
     @property
     def question(self) -> Question:
@@ -152,10 +145,14 @@ class Case:
             return self.key
         if isinstance(posterior, Substituted):
             return self._substituted(self.answer(self.posterior, **changes), posterior)
-        question = replace(self.question, text="", **changes)
+        if not changes and self._is_beyond(posterior):
+            return self.key
+        question = replace(self.question, text="", **changes) if changes else self._plain_question
 
         def work() -> Form:
-            own = posterior.inference is self.posterior.inference
+            if not self.derives and (found := self._read_off(question, posterior)):
+                return found
+            own = posterior.model is self.posterior.model
             scope = self.asked.scope if own else questions.asking(question, posterior.inference).scope
             try:
                 result = questions.answer(Asking(question, posterior, scope))
@@ -163,7 +160,68 @@ class Case:
                 return absence_from(argument.steps)
             return key_of(result, question.kind, posterior.facts.given)
 
-        return posterior.remembered(("marking", question), lambda: attempt(work))
+        return posterior.remembered(("marking", question, self.derives), lambda: attempt(work))
+
+    @cached_property
+    def _plain_question(self) -> Question:
+        return replace(self.question, text="")
+
+    @cached_property
+    def _apart_from_the_data(self) -> list[Variable]:
+        """The subjects and all that they depend on, if the data bear on none of these."""
+        found = attempt(lambda: self.posterior.ancestors(x for each in self.subjects for x in each.symbols)) or []
+        is_apart = self.is_prediction and not self.posterior.fixed and set(found).isdisjoint(self.unknowns)
+        return found if is_apart else []
+
+    def _is_beyond(self, posterior: Posterior) -> bool:
+        """Whether the slip is in a part of the model that the question does not touch."""
+        apart = self._apart_from_the_data
+        return bool(apart) and all(posterior.inference.density(v) is self.posterior.inference.density(v) for v in apart)
+
+    def _reading(self, question: Question) -> tuple[Expr, Reading] | None:
+        asked = Asking(question, self.posterior, self.asked.scope)
+        return None if self.derives else self._once(("reading", question), lambda: reading_for(asked))
+
+    def _read_off(self, question: Question, posterior: Posterior) -> Form | None:
+        """The answer from the parameters of the posterior, if it is of a usual family."""
+        if question.kind == "mle" and posterior.unknowns == self.posterior.unknowns == [self.unknown]:
+            question, posterior = replace(question, kind="map"), self._under_a_flat_prior(posterior)
+        if question.kind == "posterior":
+            is_plain = question.arguments == self.question.arguments and self.subjects == [self.unknown]
+            is_plain = is_plain and all(isinstance(node, tree.Name) for node in question.arguments)
+            return self._recognised(posterior) if is_plain and posterior is not self.posterior else None
+        reading = self._reading(question)
+        named = self._recognised(posterior) if reading and self.unknown and reading[0] == self.unknown.symbol else None
+        usual = named and self._usual(named.components[0])
+        return reading[1](usual) if reading and usual else None
+
+    def _usual(self, component: Component) -> Usual | None:
+        return self._once(component, lambda: Usual.of(component, self.posterior.facts))
+
+    def _under_a_flat_prior(self, posterior: Posterior) -> Posterior:
+        """Its mode is where the likelihood is greatest."""
+        flat = self.with_flat_priors()
+        assert isinstance(flat, Altered)
+        if posterior is self.posterior:
+            return flat
+        return Altered(posterior.inference, posterior.stage, posterior.hidden, {}, flat.priors, posterior.likelihoods)
+
+    def _recognised(self, posterior: Posterior) -> Density | None:
+        return self._recognition(posterior)[0]
+
+    def _recognition(self, posterior: Posterior) -> tuple[Density | None, bool]:
+        """The family of the one unknown, straight from prior times likelihood; and whether it may yet have one."""
+        unknown = self.unknown
+        if self.derives or unknown is None or unknown.shape != "scalar" or unknown.span.discrete:
+            return None, True
+        if posterior.overrides or posterior.fixed or posterior.model is not self.posterior.model:
+            return None, True
+
+        def work() -> tuple[Density | None, bool]:
+            factors = [posterior.prior(unknown), *[each.factor for each in posterior.likelihoods]]
+            return families.recognised(product_at(factors, {}), unknown, posterior.facts)
+
+        return posterior.remembered(("recognised", unknown), lambda: attempt(work)) or (None, True)
 
     def _substituted(self, form: F | None, posterior: Substituted) -> F | None:
         return form and posterior.remembered(form, lambda: with_formulas(form, posterior.formulas))
@@ -252,74 +310,43 @@ class Case:
             certain.fixed |= zip(self.unknown.symbols, formulas_in(point), strict=True)
             return certain
 
-        return self._once(("at", estimate, self.unknown), work)
+        return self._once(("at", estimate, self.unknown, self.derives), work)
 
-    def with_statements(self, name: str, change: Callable[[Statement], Statement]) -> list[Posterior]:
-        """From the model with a change made to one statement at a time, and then to all."""
+    def with_draws(self, name: str, change: Callable[[tree.Draw], tree.Draw]) -> list[Posterior]:
+        """From the model read again, with a change made to one statement at a time, and then to all."""
 
         def work() -> list[Posterior]:
             given = list(self.solved.model.statements)
-            changed = [change(each) if _may_be_misread(each) else each for each in given]
-            places = [k for k, statement in enumerate(given) if changed[k] != statement]
+            changed = [replace(s, body=change(s.body)) if isinstance(s.body, tree.Draw) else s for s in given]
+            places = [k for k, statement in enumerate(given) if changed[k].body is not statement.body]
             versions = [[*given[:k], changed[k], *given[k + 1 :]] for k in places if len(places) <= _MOST_REWRITTEN]
             versions += [changed] * (len(places) > 1)
             return [found for version in versions if (found := attempt(partial(self._rebuilt, version)))]
 
-        return self._once((name, self._free_parameters), work) or []
+        return self._once(name, work) or []
 
     def _rebuilt(self, statements: Sequence[Statement]) -> Posterior:
-        if formulas := self._as_substitution(statements):
-            return Substituted(self.posterior.inference, self.posterior.stage, self.posterior.hidden, {}, formulas)
         exercise = self.solved.exercise
         inference = Inference(build_model(statements, exercise.folder, exercise.values))
         return questions.asking(self.question, inference).posterior
 
-    def _as_substitution(self, statements: Sequence[Statement]) -> dict[Expr, Expr]:
-        """The formula for each free symbol, if nothing else has changed: 1/tau2, where var = tau2 is misread."""
-        model, found = self.solved.model, {}
-        for given, changed in zip(model.statements, statements, strict=True):
-            if given != changed:
-                before, after = ([*filter(None, map(tree.keyword, trees_in(each)))] for each in (given, changed))
-                pairs = [(old, new) for (_, old), (_, new) in zip(before, after, strict=False) if old != new]
-                if len(pairs) != 1 or pairs[0][0] not in self._free_parameters:
-                    return {}
-                old, new = map(model.scope.scalar, pairs[0])
-                found[old] = new
-        return found
-
     @cached_property
-    def _free_parameters(self) -> frozenset[Tree]:
-        """The symbols that may be any positive number, and that the model uses once and the question never."""
-        model = self.solved.model
-        positive = {tree.Name(x.name) for x in model.facts.given if model.facts.range_of(x) == ABOVE_ZERO}
-        if not positive:
-            return frozenset()
-        givens = [each.body for each in model.statements if isinstance(each.body, tree.Given)]
-        unconditioned = positive & {node for given in givens for node, _ in given.declarations}
-        uses = Counter(
-            n for each in (*model.statements, self.question) for n in trees_in(each) if isinstance(n, tree.Name)
-        )
-        return frozenset(node for node in unconditioned if uses[node] == 2)
+    def _free_parameters(self) -> frozenset[Expr]:
+        return free_parameters(self.solved.model, self.question)
 
-    def misreading(self, **formulas: str) -> list[Posterior]:
-        """From the model with formulas in place of some parameters: rate="1/rate" uses a rate as if it were a scale."""
+    def misreading(self, **changes: Callable[[Expr], Expr]) -> list[Posterior]:
+        """From the model with some parameters changed where they are named, as when a rate is used as a scale."""
+        inference, stage, hidden = self.posterior.inference, self.posterior.stage, self.posterior.hidden
 
-        def misread(family: Family, argument: Tree) -> Tree:
-            typed, number = tree.keyword(argument) or ("", argument)
-            name = _SPELLINGS.get(typed, family.aliases.get(typed, typed))
-            name = next((alias for alias in formulas if family.aliases.get(alias) == name), name)
-            if name not in formulas:
-                return argument
-            formula = read_expression(formulas[name], FUNCTIONS)
-            filled = rewritten(formula, lambda part: number if part == tree.Name(name) else part)
-            return tree.Operation(("=",), (tree.Name(typed), filled))
+        def posterior_in(version: Version) -> Posterior:
+            if formulas := as_substitution(version, self._free_parameters):
+                return Substituted(inference, stage, hidden, {}, formulas)
+            return Misread(inference, version).posterior(stage, hidden)
 
-        def in_family(node: Tree) -> Tree:
-            if isinstance(node, tree.Call) and node.name in FAMILIES:
-                return replace(node, arguments=tuple(misread(FAMILIES[node.name], each) for each in node.arguments))
-            return node
+        def work() -> list[Posterior]:
+            return list(map(posterior_in, versions_of(self.solved.model, changes)))
 
-        return self.with_statements(repr(formulas), lambda statement: rewritten(statement, in_family))
+        return self._once((*changes.items(), self._free_parameters), work) or []
 
     @cached_property
     def likelihood(self) -> Product | None:
@@ -340,8 +367,13 @@ class Case:
             return self._substituted(self.named_posterior(truncated=truncated), posterior)
         posterior = posterior or self.posterior
         variable = self.subjects[0] if len(self.subjects) == 1 and not self.is_prediction else self.unknown
+        if variable is self.unknown and not truncated and not (self.kind == "posterior" and self.is_prediction):
+            is_itself = self.kind != "posterior" or getattr(self.key, "xs", ()) == (variable and variable.symbols)
+            named, may_be_named = self._recognition(posterior) if is_itself else (None, True)
+            if not may_be_named or (named and not (self.kind == "posterior" and posterior is self.posterior)):
+                return named
         if self.kind == "posterior":
-            found = self.answer(posterior) if attempt(partial(self._may_be_named, posterior)) else None
+            found = self.answer(posterior) if self._may_be_named(posterior) else None
         elif variable and variable.shape == "scalar":
             found = posterior.remembered(
                 ("named", variable.name), lambda: attempt(lambda: key_of_law(posterior.law(variable.symbol)))
@@ -353,15 +385,9 @@ class Case:
         return None
 
     def _may_be_named(self, posterior: Posterior) -> bool:
-        """Recognising a kernel is much quicker than finding that it has no closed integral."""
-        kernel = self.kernel(posterior) if posterior is not self.posterior else None
-        if kernel is None or not isinstance(self.key, Density):
-            return True
-        if self.unknown is None or self.unknown.shape != "scalar":
-            return len(self.key.components) == 1
-        x, facts = self.unknown.symbol, posterior.facts
-        bare, span = tightened(product_of(kernel, facts).split(x)[1].expr(), x, self.unknown.span, facts)
-        return bool(facts.given or ((found := naming(bare, x, span, facts)) and found.distribution))
+        """A slip seldom makes one family of a joint posterior that is not of one, and that is slow to find."""
+        is_joint = isinstance(self.key, Density) and bool(self.key.xs[1:])
+        return posterior is self.posterior or not is_joint or len(getattr(self.key, "components", ())) == 1
 
     def with_parameters(self, named: Density | None, **changes: Callable[[Expr], Expr]) -> Form | None:
         """The answer if these parameters of the posterior are changed."""
@@ -372,10 +398,13 @@ class Case:
             name: tuple(Quantity(changes[name](entry.expr)) for entry in entries) if name in changes else entries
             for name, entries in component.arguments.items()
         }
-        changed = self._once(
-            (named, tuple(arguments.items()), self.kind == "posterior"),
-            lambda: self._density(named, replace(component, arguments=arguments)),
-        )
+        name = (named, tuple(arguments.items()))
+        component = self._once(name, lambda: replace(named.components[0], arguments=arguments)) or component
+        reading = self._reading(self._plain_question) if self.kind != "posterior" else None
+        usual = self._usual(component) if reading and named.xs == reading[:1] else None
+        if reading and usual and (found := attempt(partial(reading[1], usual))):
+            return found
+        changed = self._once((component, self.kind == "posterior"), lambda: self._density(named, component))
         return changed if self.kind == "posterior" or changed is None else self.following(changed)
 
     def _density(self, named: Density, component: Component) -> Density | None:
