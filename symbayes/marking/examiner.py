@@ -26,6 +26,7 @@ from symbayes.marking.judge import Judge
 from symbayes.marking.keys import absence_from, key_of
 from symbayes.marking.mark import Mark, MistakenAnswer
 from symbayes.marking.mistakes import Mistake
+from symbayes.marking.points import ball_of
 from symbayes.marking.reading import Reader, Reading
 from symbayes.marking.settings import Settings
 from symbayes.marking.shorthand import constants_in, long_numbers_in
@@ -81,7 +82,7 @@ class Examiner:
         self._findings: dict[str, Finding] = {}
         for number in (*constants.values(), *_numbers_in(self.key)):
             if not symbols_in(number):  # a long sum or a quadrature is done now, and not in a student's time
-                numbers.ball_of(number)
+                ball_of(number)
 
     def finding(self, text: str) -> Finding:
         """In a class, most answers have been seen before."""
@@ -180,9 +181,7 @@ class Examiner:
         if not (isinstance(form, Quantity) and isinstance(key, Quantity)) or form.decimal:
             return None
         points = self.judge.trials.points(form.expr, key.expr)
-        is_known = (
-            symbols_in(form.expr) <= self.judge.trials.symbols and numbers.ball_of(form.expr, points[0]).is_finite()
-        )
+        is_known = symbols_in(form.expr) <= self.judge.trials.symbols and ball_of(form.expr, points[0]).is_finite()
         return form if is_known and all(numbers.could_be(form.expr, key.expr, p, 2, False) for p in points) else None
 
     def _is_right_if_read_loosely(self, text: str) -> bool:
@@ -222,7 +221,7 @@ class Examiner:
     def _mistaken_answer(self, mistake: Mistake, form: Form) -> MistakenAnswer | None:
         number = None
         if isinstance(form, Quantity) and not (symbols_in(form.expr) or isinstance(form.expr, Label)):
-            ball = numbers.ball_of(form.expr)
+            ball = ball_of(form.expr)
             if not ball.is_finite():
                 return None
             number = float(ball.mid()) if ball.is_zero() or 1e-300 < abs(ball) < 1e300 else None

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import starmap
 
 from lark import Token
 from sympy import Expr, Integer, Symbol
@@ -33,7 +34,8 @@ from symbayes.marking.items import (
     unwrapped,
     walk,
 )
-from symbayes.marking.numbers import SLOW, Point, check_size, check_sizes, rounds_to, significant_digits
+from symbayes.marking.numbers import SLOW, check_size, check_sizes, rounds_to, significant_digits
+from symbayes.marking.points import Point
 from symbayes.marking.vocabulary import (
     BINDERS,
     CALLED,
@@ -44,6 +46,7 @@ from symbayes.marking.vocabulary import (
     SUBSCRIPTED,
     Vocabulary,
     bare,
+    words,
 )
 from symbayes.model.scope import CONSTANTS, Array, Scope, Value
 from symbayes.syntax import tree
@@ -55,6 +58,11 @@ _DIGITS_OF_A_LONG_NUMBER = 6
 _MOST_TERMS = 300
 _KEYWORDS = ("if", "else", "and", "or", "not")
 _OPERANDS = ("number", "name", "group")
+_OPENS_NOTATION = {
+    *words("∫ ∑ ∏ % ⌈⌉ ⌊⌋ {} [] p P I 1 / ^ √ max min max_i min_i Phi C"),
+    *NEED_NO_BRACKETS,
+    *SUBSCRIPTED,
+}
 _SPELLINGS = {"&": "and", "¬": "not", ";": ","}
 
 
@@ -69,7 +77,10 @@ def has_binder(items: Items) -> bool:
 @lru_cache(maxsize=256)
 def _parsed(tokens: tuple[tuple[str, str], ...]) -> Tree:
     """A member is read more than once, to tell what kind of thing it is."""
-    return parse([Token(*token) for token in tokens])
+    return parse(list(starmap(_token, tokens)))
+
+
+_token, _typed_number = lru_cache(maxsize=1024)(Token), lru_cache(maxsize=1024)(number)
 
 
 @dataclass
@@ -170,7 +181,7 @@ class Translator(Scope):
             raise too_costly(f"A number here has more than the limit of {DIGITS:,} digits.")
         if exponent and abs(int(exponent)) > 30:
             return Times(number(mantissa), self.check(Power(10, int(exponent))))
-        return number(digits)
+        return _typed_number(digits)
 
     def _meaning(self, text: str) -> Expr:
         found = self.meanings.get(bare(text))
@@ -259,16 +270,21 @@ class Translator(Scope):
 
     def _rewritten(self, items: Items) -> list[Item]:
         """The items with each piece of notation that the grammar lacks written as a call or a comparison."""
-        pending, found = _with_absolute_values(_with_membership(items)), list[Item]()
-        while pending:
-            check_time()
-            taken, length = self._notation(pending) or (pending[:1], 1)
-            found += taken
-            pending = pending[length:]
+        items, found = _with_absolute_values(_with_membership(items)), list[Item]()
+        position = 0
+        while position < len(items):
+            item = items[position]
+            if item.text in _OPENS_NOTATION and (notation := self._notation(items[position:])):
+                found += notation[0]
+                position += notation[1]
+            else:
+                found.append(item)
+                position += 1
         return found
 
     def _notation(self, items: list[Item]) -> tuple[list[Item], int] | None:
         """What the notation at the head of the items stands for, and how many items it takes."""
+        check_time()
         first, second = items[0], at(items, 1)
         if first.text == "∫":
             return _integral(items)
@@ -395,7 +411,7 @@ def _with_membership(items: Items) -> list[Item]:
 
 def _with_absolute_values(items: list[Item]) -> list[Item]:
     bars = [position for position, item in enumerate(items) if item.text == "|"]
-    if len(bars) % 2:
+    if len(bars) % 2 or not bars:
         return items
     for start, end in zip(bars[-2::-2], bars[::-2], strict=True):
         items = [*items[:start], *_call("abs", items[start + 1 : end]), *items[end + 1 :]]

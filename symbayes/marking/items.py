@@ -63,7 +63,7 @@ def at(items: Items, position: int) -> Item:
 
 def has(items: Items, *texts: str) -> bool:
     """Whether one of the signs or words is among the items, outside any brackets."""
-    return any(item.text in texts for item in items)
+    return not {item.text for item in items}.isdisjoint(texts)
 
 
 def walk(items: Items) -> Iterator[Item]:

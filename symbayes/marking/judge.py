@@ -15,7 +15,7 @@ from symbayes.expressions.functions import Exp
 from symbayes.expressions.held import Decimal, Minus, Over, Plus, Power, minus
 from symbayes.marking import families, numbers
 from symbayes.marking.forms import Absence, Component, Density, Form, Numbers, Quantity, Standard, Table
-from symbayes.marking.numbers import NOWHERE, Point, ball_of
+from symbayes.marking.points import NOWHERE, Point, ball_of
 from symbayes.marking.trials import Trials, is_kinked
 
 _MOST_ROWS = 300

@@ -5,22 +5,31 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 
 from flint import arb, ctx, fmpq
-from sympy import Expr, Integer, Rational
+from sympy import Expr, Integer
 
-from symbayes.expressions.binders import Bracket, IntegralOf, Sample, SampleMin, SampleSum, SumOf
-from symbayes.expressions.core import Label, digits_of, holds, is_infinite, parts, parts_of_kind, symbols_in, value
+from symbayes.expressions.binders import Bracket, IntegralOf, SumOf
+from symbayes.expressions.core import (
+    Label,
+    digits_of,
+    holds,
+    is_infinite,
+    parts,
+    parts_of_kind,
+    replaced,
+    symbols_in,
+    value,
+)
 from symbayes.expressions.functions import BesselK, Function, Phi, Polygamma, Polylog, Probability, UpperGamma, Zeta
 from symbayes.expressions.held import Approximate, At, Decimal, Dot, Minus, Over, Plus, Power, Times
-from symbayes.limits import check_time
 from symbayes.marking.errors import too_costly
+from symbayes.marking.points import FIRST_BITS, NOWHERE, Point, ball_of
 from symbayes.numeric import balls
 
 COMPARED_DIGITS = 10
-_FIRST_BITS, _BITS, _MOST_BITS = 128, 256, 16_384
+_BITS, _MOST_BITS = 256, 16_384
 _FEWEST_CERTAIN_DIGITS = 6
 _NEAR = 0.02
 # Their cost grows with their arguments, and FLINT cannot be interrupted.
@@ -35,52 +44,6 @@ _ARITHMETIC: dict[type, Callable[..., fmpq]] = {
     Minus: operator.neg,
     Decimal: operator.pos,
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Point:
-    """A value for each symbol, and a few for the members of each general sample."""
-
-    values: Mapping[Expr, Expr] = field(default_factory=dict)
-    samples: Mapping[Expr, tuple[Rational, ...]] = field(default_factory=dict)
-
-    def with_values(self, values: Mapping[Expr, Expr]) -> Point:
-        return Point({**self.values, **values}, self.samples)
-
-
-NOWHERE = Point()
-
-
-def ball_of(expr: Expr, point: Point = NOWHERE, bits: int = _FIRST_BITS) -> arb:
-    return _ball_of(expr, point if symbols_in(expr) else NOWHERE, bits)
-
-
-@lru_cache(maxsize=4096)
-def _ball_of(expr: Expr, point: Point, bits: int) -> arb:
-    check_time()
-    with balls.precision(bits):
-        return balls.ball(_with_samples(expr, point) if point.samples else expr, balls_at(point, bits))
-
-
-@lru_cache(maxsize=1024)
-def balls_at(point: Point, bits: int = _FIRST_BITS) -> balls.Point:
-    with balls.precision(bits):
-        return {symbol: balls.ball(number) for symbol, number in point.values.items()}
-
-
-def _with_samples(expr: Expr, point: Point) -> Expr:
-    """expr with numbers in each general sample. They differ, so that Σx² is told from (Σx)²/n."""
-    found = {}
-    for part in parts(expr):
-        if isinstance(part, SampleSum) and part.bound in point.samples and not isinstance(part.args[2], Sample):
-            size = int(ball_of(part.args[2], point).mid().floor().unique_fmpz())
-            members = point.samples[part.bound][:size]
-            counts = [size // len(members) + (k < size % len(members)) for k in range(len(members))]
-            # The least or the greatest of a sample is taken from its end.
-            rows = sorted(zip(members, counts, strict=True), reverse=isinstance(part, SampleMin))
-            sample = Sample(tuple((member.p, member.q, count) for member, count in rows))
-            found[part] = part.func(_with_samples(part.body, point), part.bound, sample)
-    return expr.xreplace(found) if found else expr
 
 
 def at(formula: Expr, values: Mapping[Expr, Expr]) -> Expr:
@@ -125,7 +88,11 @@ def check_sizes(expr: Expr, most_digits: int, point: Point) -> None:
 @lru_cache(maxsize=256)
 def _slow_parts(expr: Expr) -> list[Expr]:
     """Innermost first, so that each is checked before another's argument needs its value."""
-    return [part for part in parts(expr) if isinstance(part, SLOW) and symbols_in(part)][::-1]
+    return (
+        [part for part in parts(expr) if isinstance(part, SLOW) and symbols_in(part)][::-1]
+        if holds(expr, *SLOW)
+        else []
+    )
 
 
 def _exponent_of(number: arb) -> int:
@@ -140,15 +107,24 @@ def is_numerical(expr: Expr) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _bits_needed(expr: Expr, point: Point) -> int:
-    """Enough precision that nothing in expr can hide: neither a long number nor a tiny term, as in 7/12 + 10⁻⁵⁰⁰."""
-    typed, hidden = 0.0, 0
+def _hiding_places(expr: Expr) -> tuple[float, list[tuple[Expr, bool, tuple[Expr, ...]]]]:
+    """The bits in its numbers; and each part that may hide a small argument, with whether it is a sum."""
+    typed, found = 0.0, []
     for part in parts(expr):
         if part.is_Rational:
             typed += 3.33 * digits_of(part)
-        elif symbols_in(part) <= point.values.keys():
-            is_sum = getattr(part, "is_sum", part.is_Add)
-            small = part.args if is_sum or isinstance(part, Function) else part.args[1:] * isinstance(part, Power)
+        elif (is_sum := getattr(part, "is_sum", part.is_Add)) or isinstance(part, Function):
+            found.append((part, is_sum, part.args))
+        elif isinstance(part, Power):
+            found.append((part, False, part.args[1:]))
+    return typed, found
+
+
+def _bits_needed(expr: Expr, point: Point) -> int:
+    """Enough precision that nothing in expr can hide: neither a long number nor a tiny term, as in 7/12 + 10⁻⁵⁰⁰."""
+    (typed, places), hidden = _hiding_places(expr), 0
+    for part, is_sum, small in places:
+        if symbols_in(part) <= point.values.keys():
             sizes = [size for arg in small if (size := ball_of(arg, point)).is_finite() and not size.contains(0)]
             exponents = [_exponent_of(size) for size in sizes] or [0]
             hidden = max(hidden, (max(exponents) if is_sum else 0) - min(exponents))
@@ -166,19 +142,21 @@ def equal(typed: Expr, key: Expr, point: Point = NOWHERE, thoroughly: bool = Tru
     expression are taken as equal. A tiny term shows at any one point, so formulas need only be compared `thoroughly`
     at the first.
     """
-    if typed == key:
+    if typed is key:
         return True
     if isinstance(typed, Label) or isinstance(key, Label) or is_infinite(typed) or is_infinite(key):
-        return False
+        return bool(typed == key)
     left, right = ball_of(typed, point), ball_of(key, point)
     if left.is_finite() and right.is_finite():
         if not left.overlaps(right):
             return False
         accuracy = min(left.rel_accuracy_bits(), right.rel_accuracy_bits())
-        if (left.is_exact() and right.is_exact()) or (not thoroughly and accuracy > _FIRST_BITS // 2):
+        if (left.is_exact() and right.is_exact()) or (not thoroughly and accuracy > FIRST_BITS // 2):
             return True
-    if key.is_Rational and (fraction := _as_fraction(typed)) is not None:
-        return bool(fraction == fmpq(key.p, key.q))
+    if (exact := _as_fraction(key)) is not None and (fraction := _as_fraction(typed)) is not None:
+        return bool(fraction == exact)
+    if typed == key:
+        return True
     if holds(typed, *SLOW) and holds(key, *SLOW) and not point.values and value(typed) == value(key):
         return True  # more digits would be slow to get
     if is_numerical(typed) or is_numerical(key):
@@ -235,13 +213,15 @@ def rounds_to(key: Expr, decimal: tuple[int, int], point: Point = NOWHERE) -> bo
     typed, place = decimal
     if isinstance(key, Label) or is_infinite(key):
         return False
+    if (ball := ball_of(key, point)).is_finite() and not ball.overlaps(_near(decimal)):  # as most slips are
+        return False
     extra = max(0, significant_digits(decimal) - COMPARED_DIGITS)
     truncated, rounded = abs(typed) // 10**extra, (2 * abs(typed) + 10**extra) // (2 * 10**extra)
-    for bits in (_FIRST_BITS,) if is_numerical(key) else (_FIRST_BITS, _MOST_BITS_IF_SLOW):
+    for bits in (FIRST_BITS,) if is_numerical(key) else (FIRST_BITS, _MOST_BITS_IF_SLOW):
         with balls.precision(bits):
             units = ball_of(key, point, bits) * (-1 if typed < 0 else 1) / arb(10) ** (place + extra)
             lowest, beyond = arb(truncated) - 0.5, arb(truncated + 1).max(arb(rounded) + 0.5)
-            if (not units.is_finite() and bits > _FIRST_BITS) or units < lowest or units >= beyond:
+            if (not units.is_finite() and bits > FIRST_BITS) or units < lowest or units >= beyond:
                 return False
             if lowest < units < beyond:
                 return True
@@ -252,26 +232,30 @@ def rounds_to(key: Expr, decimal: tuple[int, int], point: Point = NOWHERE) -> bo
     return not units.contains(beyond)
 
 
-def around(decimal: tuple[int, int]) -> Expr:
-    """A ball that holds every number for which the decimal is right."""
+@lru_cache(maxsize=256)
+def _near(decimal: tuple[int, int]) -> arb:
     with balls.precision():
         extra = significant_digits(decimal) - COMPARED_DIGITS
-        spread = 2 * 10**extra if extra > 0 else 1
-        return Approximate.from_ball(arb(decimal[0], spread) * arb(10) ** decimal[1])
+        return arb(decimal[0], 2 * 10**extra if extra > 0 else 1) * arb(10) ** decimal[1]
 
 
+def around(decimal: tuple[int, int]) -> Expr:
+    """A ball that holds every number for which the decimal is right."""
+    return Approximate.from_ball(_near(decimal))
+
+
+@lru_cache(maxsize=256)
 def blurred(expr: Expr, fewest_digits: int) -> Expr:
     """expr with each decimal of so many digits as the ball of the numbers that round or truncate to it."""
     found = {}
-    for part in parts(expr):
-        if isinstance(part, Decimal):
-            number = part.args[0]
-            places = next((k for k in range(1, 40) if 10**k % number.q == 0), None)
-            if places and number * 10**places >= 10 ** (fewest_digits - 1):
-                with balls.precision():
-                    unit = arb(10) ** -min(places, COMPARED_DIGITS - len(str(int(number * 10**places))) + places)
-                    found[part] = Approximate.from_ball(balls.ball(number) + unit / 4 + arb(0, (unit * 0.75).upper()))
-    return expr.xreplace(found)
+    for part in parts_of_kind(expr, Decimal):
+        number = part.args[0]
+        places = next((k for k in range(1, 40) if 10**k % number.q == 0), None)
+        if places and number * 10**places >= 10 ** (fewest_digits - 1):
+            with balls.precision():
+                unit = arb(10) ** -min(places, COMPARED_DIGITS - len(str(int(number * 10**places))) + places)
+                found[part] = Approximate.from_ball(balls.ball(number) + unit / 4 + arb(0, (unit * 0.75).upper()))
+    return replaced(expr, found) if found else expr
 
 
 def could_be(typed: Expr, key: Expr, point: Point, fewest_digits: int, closely: bool = True) -> bool:
@@ -299,7 +283,7 @@ def gap(typed: Expr, key: Expr, point: Point) -> float:
 
 def decimal_of(number: arb, place: int) -> tuple[int, int]:
     """The number rounded at a power of ten."""
-    with balls.precision(max(ctx.prec, _FIRST_BITS)):
+    with balls.precision(max(ctx.prec, FIRST_BITS)):
         units = (number / arb(10) ** place + 0.5).mid().floor()
     if not abs(units) < arb(10) ** 30:
         raise too_costly()

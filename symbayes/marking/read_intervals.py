@@ -15,6 +15,7 @@ from symbayes.marking.expected import Expected
 from symbayes.marking.forms import Form, Numbers, Quantity
 from symbayes.marking.formulas import Translator
 from symbayes.marking.items import INEQUALITIES, Item, Items, has, split, unwrapped
+from symbayes.marking.points import ball_of
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class IntervalReader:
         if not places or symbols_in(ends[1]):
             return Numbers("interval", tuple(map(Quantity, ends)), (centre, margin))
         # The ends have the digits of the finer of the two, as when they are added by hand.
-        decimals = [numbers.decimal_of(numbers.ball_of(end), min(places)) for end in ends]
+        decimals = [numbers.decimal_of(ball_of(end), min(places)) for end in ends]
         return Numbers("interval", tuple(Quantity(numbers.exactly(each), each) for each in decimals), (centre, margin))
 
 
@@ -125,4 +126,4 @@ def _is_union(chains: list[list[Claim]]) -> bool:
     ends = [entry.expr for chain in chains for entry in entries_of(chain[-1].options[0])]
     if any(map(symbols_in, ends)):
         return links == {"∪"}
-    return links <= {"∪", ",", "or"} and not any(a > b for a, b in pairwise(map(numbers.ball_of, ends)))
+    return links <= {"∪", ",", "or"} and not any(a > b for a, b in pairwise(map(ball_of, ends)))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 
 Replacement = str | Callable[[re.Match[str]], str]
+_COMMONEST_LAST = "qzjwvkyfudgchlsopximrbnate_^*+-=,/210.)( "  # in answers
 
 
 class Rewriting:
@@ -16,14 +17,24 @@ class Rewriting:
     """
 
     def __init__(self, flags: re.RegexFlag, *rules: tuple[str, str, Replacement]) -> None:
-        self.rules = [(cues.split("‖"), re.compile(pattern, flags), to) for cues, pattern, to in rules]
+        self.rules = [(re.compile(pattern, flags), to) for _, pattern, to in rules]
+        self.always = {place for place, (cues, _, _) in enumerate(rules) if not cues}
+        self.cues: dict[str, list[tuple[str, int]]] = {}  # each under its rarest character
+        for place, (cues, _, _) in enumerate(rules):
+            for cue in filter(None, cues.split("‖")):
+                self.cues.setdefault(min(cue, key=_COMMONEST_LAST.find), []).append((cue, place))
+
+    def _cued(self, text: str, start: int) -> list[int]:
+        """The places of the rules to try, last first."""
+        lowered, cues = text.lower(), self.cues
+        cued = {place for letter in cues.keys() & set(lowered) for cue, place in cues[letter] if cue in lowered}
+        return sorted([place for place in cued | self.always if place >= start], reverse=True)
 
     def __call__(self, text: str) -> str:
-        lowered = text.lower()
-        for cues, pattern, replacement in self.rules:
-            for cue in cues:
-                if cue in lowered:
-                    text = pattern.sub(replacement, text)
-                    lowered = text.lower()
-                    break
+        pending = self._cued(text, 0)
+        while pending:
+            pattern, replacement = self.rules[place := pending.pop()]
+            if pattern.search(text):
+                text = pattern.sub(replacement, text)
+                pending = self._cued(text, place + 1)
         return text

@@ -15,7 +15,8 @@ from symbayes.inference.densities import range_notation
 from symbayes.marking import families
 from symbayes.marking.claims import Claim
 from symbayes.marking.forms import Absence, Density, Form, Numbers, Quantity, Table
-from symbayes.marking.numbers import ball_of, decimal_of, is_numerical
+from symbayes.marking.numbers import decimal_of, is_numerical
+from symbayes.marking.points import ball_of
 from symbayes.model.records import Model
 from symbayes.numeric import balls
 

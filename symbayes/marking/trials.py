@@ -16,7 +16,7 @@ from symbayes.expressions.binders import SampleSum
 from symbayes.expressions.core import by_name, holds, parts, symbols_in
 from symbayes.marking.errors import Unreadable
 from symbayes.marking.forms import Density
-from symbayes.marking.numbers import NOWHERE, Point, ball_of, balls_at
+from symbayes.marking.points import NOWHERE, Point, ball_of, balls_at
 from symbayes.marking.vocabulary import Vocabulary, stand_in
 from symbayes.numeric import balls, quadrature
 from symbayes.numeric.survey import Landscape, Stretch, distinct

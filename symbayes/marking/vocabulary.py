@@ -151,6 +151,7 @@ def takes_several_arguments(opener: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def bare(name: str) -> str:
     """One spelling for mu0, mu_0 and mu[0]."""
     return re.sub(r"[_\[\], ]", "", name.removeprefix("next "))
