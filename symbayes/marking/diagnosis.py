@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property
 
 from symbayes.errors import OutOfTime
 from symbayes.inference.posterior import Posterior
+from symbayes.marking.attempts import attempt
 from symbayes.marking.forms import Absence, Density, Form, Standard, Unevaluated
 from symbayes.marking.judge import Judge
 from symbayes.marking.mistakes import MISTAKES, Leniency, Mistake
-from symbayes.marking.slips import Case, attempt
+from symbayes.marking.slips import Case
 
 Slip = Form | Posterior | Leniency | type[Unevaluated]
 
@@ -22,9 +23,11 @@ class Diagnosis:
     case: Case
     judge: Judge
     _slips: dict[str, list[Slip]] = field(default_factory=dict)
+    _answers: dict[Posterior, Form | None] = field(default_factory=dict)
 
-    def _mistakes(self) -> Iterator[Mistake]:
-        return (each for each in MISTAKES if self.case.key and (not each.kinds or self.case.kind in each.kinds))
+    @cached_property
+    def _mistakes(self) -> list[Mistake]:
+        return [each for each in MISTAKES if self.case.key and (not each.kinds or self.case.kind in each.kinds)]
 
     def _slips_of(self, mistake: Mistake) -> list[Slip]:
         if mistake.name not in self._slips:
@@ -53,7 +56,7 @@ class Diagnosis:
         return is_same is False or getattr(slip, "span", None) != getattr(key, "span", None)
 
     def wrong_answers(self) -> Iterator[tuple[Mistake, Form]]:
-        for mistake in self._mistakes():
+        for mistake in self._mistakes:
             forms = (self._wrong_answer(s) for s in self._slips_of(mistake) if not isinstance(s, dict | type))
             yield from ((mistake, form) for form in forms if form)
 
@@ -61,7 +64,7 @@ class Diagnosis:
         """The mistakes that give any of these readings, as far as there is time to look; or only the likeliest."""
         usual, found = Judge(self.judge.trials, Standard()), set[Mistake]()
         # Those that need no solving are looked for first, in case the time runs out.
-        order = sorted(self._mistakes(), key=lambda each: every_mistake and each.needs_solving)
+        order = sorted(self._mistakes, key=lambda each: every_mistake and each.needs_solving)
         if all(isinstance(form, Absence | Unevaluated) for form in wrong):  # no slip in the solving gives these
             order = [each for each in order if not each.needs_solving]
         with suppress(OutOfTime):
@@ -76,7 +79,7 @@ class Diagnosis:
 
     def _with_no_constant(self, wrong: Sequence[Form], lenient: Judge) -> set[Mistake]:
         """Two slips at once: a wrong kernel, which is also not normalised."""
-        found = {mistake for mistake in self._mistakes() if self._gives(mistake, wrong, lenient, exactly=True)}
+        found = {mistake for mistake in self._mistakes if self._gives(mistake, wrong, lenient, exactly=True)}
         return found and found | {mistake for mistake in MISTAKES if mistake.name == "unnormalised"}
 
     def _gives(self, mistake: Mistake, wrong: Sequence[Form], judge: Judge, exactly: bool = False) -> bool:
@@ -95,14 +98,23 @@ class Diagnosis:
     def _answer(self, posterior: Posterior, wrong: Sequence[Form]) -> Form | None:
         """None, without solving, if the prior times the likelihood already has another shape than each reading."""
         key = self.case.key
-        if posterior is self.case.posterior:
+        if posterior is self.case.posterior or posterior in self._answers:
+            return self._answers.get(posterior)
+        is_costly = isinstance(key, Density) and not self.case.is_recognised(posterior)
+        kernel = self.case.kernel(posterior) if is_costly else None
+        if kernel is not None and attempt(lambda: all(self.judge.is_unlike(form, kernel, key) for form in wrong)):
             return None
-        if isinstance(key, Density) and (kernel := self.case.kernel(posterior)) is not None:
-            is_apart = attempt(lambda: all(self.judge.is_unlike(form, kernel, key) for form in wrong))
-            if is_apart:
-                return None
-        return self.case.answer(posterior)
+        self._answers[posterior] = self.case.answer(posterior)
+        return self._answers[posterior]
 
 
 def _agrees(judge: Judge, wrong: Sequence[Form], given: Form | None) -> bool:
-    return given is not None and any(attempt(partial(judge.agrees, form, given)) for form in wrong)
+    for form in wrong if given else ():
+        try:
+            if judge.agrees(form, given):
+                return True
+        except OutOfTime:
+            raise
+        except Exception:  # as in `attempt`, which would take longer than most comparisons do
+            pass
+    return False

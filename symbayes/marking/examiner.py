@@ -15,6 +15,7 @@ from symbayes.expressions.core import Label, symbols_in
 from symbayes.inference import questions
 from symbayes.inference.outcomes import Outcome, Solved
 from symbayes.marking import numbers
+from symbayes.marking.attempts import attempt
 from symbayes.marking.claims import Claim
 from symbayes.marking.diagnosis import Diagnosis
 from symbayes.marking.doubts import doubt_about, has_rounded_formula
@@ -31,7 +32,7 @@ from symbayes.marking.reading import Reader, Reading
 from symbayes.marking.settings import Settings
 from symbayes.marking.shorthand import constants_in, long_numbers_in
 from symbayes.marking.shown import form_as_text, reading_as_text, worked_out
-from symbayes.marking.slips import Case, attempt
+from symbayes.marking.slips import Case
 from symbayes.marking.trials import Trials
 from symbayes.marking.vocabulary import Vocabulary
 

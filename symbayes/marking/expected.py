@@ -11,8 +11,9 @@ from sympy import Expr
 from symbayes.expressions.binders import IntegralOf, SumOf
 from symbayes.expressions.core import ONE, ZERO, Label, holds, parts_of_kind
 from symbayes.inference.results import Result
+from symbayes.marking.attempts import attempt
 from symbayes.marking.forms import Absence, Density, Numbers, Table, formulas_in
-from symbayes.marking.slips import Case, attempt
+from symbayes.marking.slips import Case
 from symbayes.marking.vocabulary import bare
 from symbayes.syntax.tokens import spelt
 

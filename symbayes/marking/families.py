@@ -11,25 +11,32 @@ from functools import cache
 from sympy import Expr, Symbol
 
 from symbayes.algebra.facts import ABOVE_ZERO, UNIT, Facts, Range
-from symbayes.algebra.product import product_of
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import roots
-from symbayes.calculus.kernels import recognise, same, shape_of
 from symbayes.errors import ProblemError, Unsolved
-from symbayes.expressions.conditions import Cases, Comparison, Delta, Kinked, Mixture, compare
-from symbayes.expressions.core import ONE, ZERO, Indicator, by_name, holds, is_infinite, parts, symbols_in, value
-from symbayes.expressions.held import Plus, Power, minus, plus, root, times
+from symbayes.expressions.conditions import Cases, Comparison, Delta, compare
+from symbayes.expressions.core import (
+    ONE,
+    ZERO,
+    by_name,
+    is_infinite,
+    parts,
+    replaced,
+    symbols_in,
+    value,
+)
+from symbayes.expressions.held import Plus, Power, Times, minus, plus, root, times
 from symbayes.expressions.notation import Applied, Joined, Listing, Word, applied, enclosed
 from symbayes.inference import outcomes
-from symbayes.inference.law import naming, tightened
+from symbayes.inference.law import naming
 from symbayes.marking.errors import Unreadable
-from symbayes.marking.forms import Component, Density, Quantity
+from symbayes.marking.forms import Component, Quantity
 from symbayes.marking.formulas import Translator
 from symbayes.marking.items import Item, Items, at, has, split, unwrapped
 from symbayes.marking.vocabulary import bare, family_named
 from symbayes.model import distributions
 from symbayes.model.families import FAMILIES, Form, X, formula
-from symbayes.model.records import Distribution, Model, Variable
+from symbayes.model.records import Distribution, Model
 from symbayes.model.scope import Array, Value, flat
 from symbayes.model.vectors import VECTOR_FAMILIES
 from symbayes.syntax.tokens import GREEK
@@ -300,6 +307,18 @@ def distribution_of(component: Component, variable: Value) -> Distribution:
     return distributions.named(component.family, x, scalars, replace(component.parameters, worked=False))
 
 
+def own_parameters(component: Component) -> dict[str, Expr]:
+    """Those of a scalar family, held, together with the ones that its density is written in."""
+    given = {name: entries[0].expr for name, entries in component.arguments.items()}
+    return given | {name: formula(text, given) for name, text in component.parameters.converts.items()}
+
+
+def scalar_density(component: Component, x: Expr) -> tuple[Expr, Expr, Expr]:
+    """The formula and the two ends of distribution_of, without the notation and the requirements."""
+    family, own = FAMILIES[component.family], own_parameters(component) | {"x": minus(x, component.shift)}
+    return formula(family.density, own), formula(family.lo, own), formula(family.hi, own)
+
+
 def _as_array(entries: Sequence[Quantity], size: int) -> Value:
     exprs = [entry.expr for entry in entries]
     if size > 1 and len(exprs) == size * size:
@@ -307,18 +326,20 @@ def _as_array(entries: Sequence[Quantity], size: int) -> Value:
     return Array.of(exprs) if exprs[1:] else exprs[0]
 
 
-def density_of(components: Sequence[Component], variable: Value, with_range: bool = True) -> Expr:
+def density_of(components: Sequence[Component], variable: Value) -> Expr:
     """The density of a family or a mixture, which is 0 outside each family's own range."""
-    terms = []
-    for component in components:
-        distribution, x = distribution_of(component, variable), minus(flat(variable)[0], component.shift)
-        density = distribution.formula
-        if distribution.weights and component.family != "Bernoulli":
-            density = plus(*[times(weight, compare(x, "=", v)) for v, weight in distribution.weights.items()])
-        elif with_range and not isinstance(variable, Array) and not is_infinite(distribution.lo):
-            density = Cases(density, compare(distribution.lo, "<=", x, "<=", distribution.hi), ZERO)
-        terms.append(times(component.weight.expr, density))
-    return plus(*terms)
+    return plus(*[times(component.weight.expr, _density_of(component, variable)) for component in components])
+
+
+def _density_of(component: Component, variable: Value) -> Expr:
+    x = minus(flat(variable)[0], component.shift)
+    if component.family in FAMILIES and not isinstance(variable, Array):
+        density, lo, hi = scalar_density(component, variable)
+        return density if is_infinite(lo) else Cases(density, compare(lo, "<=", x, "<=", hi), ZERO)
+    distribution = distribution_of(component, variable)
+    if distribution.weights:
+        return plus(*[times(weight, compare(x, "=", v)) for v, weight in distribution.weights.items()])
+    return distribution.formula
 
 
 def is_discrete(component: Component) -> bool:
@@ -367,30 +388,6 @@ def components_in(notation: Expr | None) -> tuple[Component, ...]:
     return tuple(found)
 
 
-def recognised(joint: Expr, unknown: Variable, facts: Facts) -> tuple[Density | None, bool]:
-    """The family that a product of densities is proportional to; and, if none is found, whether the engine may yet."""
-    x, span = unknown.symbol, unknown.span
-    if holds(joint, Delta, Cases, Mixture) or not symbols_in(joint) - {x} <= facts.given:
-        return None, True
-    constant, kernel = product_of(joint, facts).split(x)
-    if constant.number is ZERO:
-        return None, False
-    if holds(joint, Indicator, Kinked):
-        bare, span = tightened(kernel.expr(), x, span, facts)
-        kernel = product_of(bare, facts).split(x)[1]
-    inside = facts.within(x, span)
-    kernel = product_of(kernel.expr(), inside)
-    standard = recognise(shape_of(kernel, x, inside), x, span.lo, span.hi, inside)
-    family = standard and same(standard.lo, span.lo) and same(standard.hi, span.hi) and standard.family()
-    if not (standard and family):
-        return None, False
-    if not all(inside.positive(gap) for gap, _ in standard.requirements()):
-        return None, bool(facts.given)
-    name, arguments = family
-    component = Component(name, _form_with(name, list(arguments)), {k: (Quantity(v),) for k, v in arguments.items()})
-    return Density((x,), formula(FAMILIES[name].density, {**arguments, "x": x}), span, (component,)), True
-
-
 def _subject_of(statement: Expr) -> Expr:
     """The x of x | y ~ family."""
     subject = statement.args[1]
@@ -400,6 +397,10 @@ def _subject_of(statement: Expr) -> Expr:
 def component_of(distribution: Distribution) -> Component:
     arguments = {name: tuple(map(Quantity, flat(each))) for name, each in distribution.arguments.items()}
     return Component(distribution.family, _form_with(distribution.family, list(arguments)), arguments)
+
+
+def component_from(family: str, arguments: Mapping[str, Expr]) -> Component:
+    return Component(family, _form_with(family, list(arguments)), {k: (Quantity(v),) for k, v in arguments.items()})
 
 
 def in_terms_of(key: Component, family: str, form: Form) -> Component | None:
@@ -413,7 +414,7 @@ def in_terms_of(key: Component, family: str, form: Form) -> Component | None:
     if solved is None:
         return None
     known = {Symbol(f"key {name}"): entries[0].expr for name, entries in key.arguments.items()}
-    arguments = {name: (Quantity(expr.xreplace(known)),) for name, expr in solved.items()}
+    arguments = {name: (Quantity(replaced(expr, known)),) for name, expr in solved.items()}
     return replace(key, family=family, parameters=form, arguments=arguments)
 
 
@@ -421,7 +422,7 @@ def as_family(component: Component, like: Component) -> Component | None:
     """The component under the name that the engine would give it, with the parameters of another of that family."""
     own = _recognised(component.family, component.parameters.signature, like.family)
     known = {Symbol(name): entries[0].expr for name, entries in component.arguments.items()}
-    arguments = {name: (Quantity(expr.xreplace(known)),) for name, expr in own.items()}
+    arguments = {name: (Quantity(replaced(expr, known)),) for name, expr in own.items()}
     named = Component(like.family, forms_of(like.family)[0], arguments)
     return in_terms_of(named, like.family, like.parameters) if own else None
 
@@ -447,7 +448,13 @@ def _conversion(family: str, signature: str, key_family: str, key_signature: str
     if not set(wanted) <= symbols:
         return None
     solved = _eliminated(equations, wanted, Facts(dict.fromkeys(by_name(symbols), ABOVE_ZERO)))
-    return solved and {name: each.xreplace(solved) for name, each in unknown.items()}
+    return solved and {name: _held(each.xreplace(solved)) for name, each in unknown.items()}
+
+
+def _held(expr: Expr) -> Expr:
+    """So that putting in the key's parameters works nothing out."""
+    kind = Plus if expr.is_Add else Times if expr.is_Mul else Power if expr.is_Pow else expr.func
+    return kind(*map(_held, expr.args)) if expr.args else expr
 
 
 def _eliminated(equations: Sequence[Expr], wanted: Sequence[Expr], facts: Facts) -> dict[Expr, Expr] | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sympy import Expr
 
@@ -93,8 +93,7 @@ def formulas_in(form: Form | None) -> list[Expr]:
     return []
 
 
-@dataclass(frozen=True)
-class Standard:
+class Standard(NamedTuple):
     """How strictly an answer is held to a key. The diagnosis relaxes one thing at a time, to see what was wrong."""
 
     digits: int = 2

@@ -10,12 +10,12 @@ from itertools import islice, permutations
 from sympy import Expr
 
 from symbayes.expressions.conditions import Cases, Delta
-from symbayes.expressions.core import ONE, ZERO, Label, holds, is_infinite, parts, symbols_in
+from symbayes.expressions.core import ONE, ZERO, Label, holds, is_infinite, parts, replaced, symbols_in
 from symbayes.expressions.functions import Exp
-from symbayes.expressions.held import Decimal, Minus, Over, Plus, Power, minus
+from symbayes.expressions.held import Decimal, Minus, Over, Plus, Power, Times, minus
 from symbayes.marking import families, numbers
 from symbayes.marking.forms import Absence, Component, Density, Form, Numbers, Quantity, Standard, Table
-from symbayes.marking.points import NOWHERE, Point, ball_of
+from symbayes.marking.points import NOWHERE, Point, ball_of, value_at
 from symbayes.marking.trials import Trials, is_kinked
 
 _MOST_ROWS = 300
@@ -28,7 +28,7 @@ class Judge:
     standard: Standard
 
     def relaxed(self, **changes: bool | int) -> Judge:
-        return Judge(self.trials, replace(self.standard, **changes))  # type: ignore[arg-type]
+        return Judge(self.trials, self.standard._replace(**changes))  # type: ignore[arg-type]
 
     def agrees(self, typed: Form, key: Form) -> bool:
         match typed, key:
@@ -52,6 +52,8 @@ class Judge:
 
     def quantities(self, typed: Quantity, key: Expr) -> bool:
         key = Over(ONE, key) if typed.reciprocal else key
+        if typed.expr is key:
+            return True
         if not (symbols_in(typed.expr) or symbols_in(key)):
             return bool(self._at(typed, key, NOWHERE))
         if symbols_in(typed.expr) - self.trials.symbols - symbols_in(key):
@@ -125,7 +127,8 @@ class Judge:
         """Whether the answer is surely no multiple of the kernel, however its parameters were rounded."""
         if not isinstance(typed, Density):
             return False
-        places = self.trials.inside(like, self.trials.points(kernel)[0])[:2]
+        inside = self.trials.inside(like, self.trials.points(kernel)[0])
+        places = inside[1:2] + inside[2:][-1:] if inside[2:] else inside  # far apart, so that rounding counts for less
         formula = _with_rounding(typed)
         is_positive = all(ball_of(each, place) > 0 for each in (formula, kernel) for place in places)
         return len(places) == 2 and is_positive and numbers.out_of_proportion(formula, kernel, places)
@@ -136,6 +139,10 @@ class Judge:
         if typed.components and key.span and families.is_discrete(typed.components[-1]) != key.span.discrete:
             return False
         if typed.components and len(typed.components) == len(key.components):
+            is_strict = not self.standard.rounded and self.standard.digits > 1 and key.span is not None
+            is_other = typed.components[0].family != key.components[0].family
+            if is_strict and is_other and self.is_unlike(typed, key.formula, key):  # a conversion is slow to find
+                return False
             orders = islice(permutations(key.components), 24)
             if any(all(map(self._components, typed.components, order)) for order in orders):
                 return self._family_on_support(typed, key)
@@ -148,11 +155,11 @@ class Judge:
 
     def _components(self, typed: Component, key: Component) -> bool:
         converted = families.in_terms_of(key, typed.family, typed.parameters) if typed.of == key.of else None
-        if converted is None or not self._each(
-            [typed.weight, Quantity(typed.shift)], [key.weight, Quantity(key.shift)]
-        ):
+        if converted is None:
             return False
         if not all(self._each(entries, converted.arguments[name]) for name, entries in typed.arguments.items()):
+            return False
+        if not (self.quantities(typed.weight, key.weight.expr) and self.quantities(Quantity(typed.shift), key.shift)):
             return False
         if typed.family == key.family:
             return True
@@ -211,8 +218,11 @@ class Judge:
             anchor = next((place for place in places if ball_of(key, place) > 0), None)
             if anchor is None or not (ball_of(formula, anchor) > 0 or ball_of(formula, anchor, 512) > 0):
                 return False
-            xs = {x: v for x, v in anchor.values.items() if x not in self.trials.symbols}
-            formula, key = Over(formula, numbers.at(formula, xs)), Over(key, numbers.at(key, xs))
+            if self.standard.rounded:  # the decimals in the formula are blurred at the anchor too
+                xs = {x: v for x, v in anchor.values.items() if x not in self.trials.symbols}
+                formula, key = Over(formula, numbers.at(formula, xs)), Over(key, numbers.at(key, xs))
+            else:
+                formula, key = Over(formula, value_at(formula, anchor)), Over(key, value_at(key, anchor))
             places = [place for place in places if place is not anchor] or places
         if self.standard.rounded:
             return bool(places) and all(numbers.could_be(formula, key, place, 3, not in_the_tails) for place in places)
@@ -235,10 +245,20 @@ def _everywhere(test: Callable[[Point, bool], bool | None], points: Sequence[Poi
 
 @lru_cache(maxsize=16)
 def _with_rounding(density: Density) -> Expr:
-    """The formula, with each parameter that is a decimal as the ball of the numbers that it may stand for."""
+    """Its kernel, with each parameter that is a decimal as the ball of the numbers that it may stand for."""
     entries = [e for each in density.components for typed in (*each.arguments.values(), [each.weight]) for e in typed]
     rounded = [e for e in entries if e.decimal and numbers.significant_digits(e.decimal) > 1]
-    return density.formula.xreplace({e.expr: numbers.around(e.decimal) for e in rounded if e.decimal})
+    kernel = _without_constants(density.formula, density.xs)
+    return replaced(kernel, {e.expr: numbers.around(e.decimal) for e in rounded if e.decimal}) if rounded else kernel
+
+
+def _without_constants(formula: Expr, xs: Sequence[Expr]) -> Expr:
+    if symbols_in(formula).isdisjoint(xs):
+        return ONE
+    if isinstance(formula, Cases) and formula.args[2] is ZERO:
+        return Cases(_without_constants(formula.args[0], xs), *formula.args[1:])
+    is_product = isinstance(formula, Times | Over)
+    return formula.func(*[_without_constants(each, xs) for each in formula.args]) if is_product else formula
 
 
 def _vanishes(formula: Expr, place: Point) -> bool:

@@ -12,12 +12,12 @@ from symbayes.errors import OutOfTime, ProblemError
 from symbayes.inference.outcomes import Outcome, Solved
 from symbayes.inference.questions import read_question
 from symbayes.marking import carry
+from symbayes.marking.attempts import attempt
 from symbayes.marking.errors import SECONDS_TO_CARRY
 from symbayes.marking.examiner import SEVERAL_ANSWERS, Examiner, Finding
 from symbayes.marking.mark import Mark, Marks, MistakenAnswer, Working
 from symbayes.marking.reading import as_typed
 from symbayes.marking.settings import settings_by_question
-from symbayes.marking.slips import attempt
 from symbayes.marking.vocabulary import Vocabulary
 from symbayes.marking.working import working_of
 

@@ -14,15 +14,17 @@ from itertools import combinations
 
 from sympy import Expr, Integer, Mul, Rational
 
+from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.binders import SampleSum
-from symbayes.expressions.core import HALF, ONE, ZERO, Indicator, power, product, symbols_in, value
+from symbayes.expressions.core import HALF, ONE, ZERO, Indicator, power, product, quotient, symbols_in, value
 from symbayes.expressions.functions import Factorial, Probit
 from symbayes.expressions.held import Over, Plus, Power, Times, minus, root
 from symbayes.inference.posterior import Posterior
 from symbayes.marking import families
+from symbayes.marking.attempts import attempt
 from symbayes.marking.copies import rewritten, with_formulas
 from symbayes.marking.forms import Density, Form, Numbers, Quantity, Table, Unevaluated, formulas_in
-from symbayes.marking.slips import Case, attempt
+from symbayes.marking.slips import Case
 from symbayes.model.records import Observation, Summary, Values
 from symbayes.syntax import tree
 from symbayes.syntax.tree import Tree
@@ -31,7 +33,7 @@ Leniency = dict[str, bool | int]  # changes to a Standard
 Slips = Iterator[Form | Posterior | Leniency | type[Unevaluated] | None]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mistake:
     name: str
     feedback: str
@@ -163,9 +165,10 @@ def _other_estimate(case: Case) -> Slips:
 def _inverse_probability(case: Case) -> Slips:
     if case.question.given:
         yield case.instead(arguments=case.question.given, given=case.question.arguments)
-    if not case.posterior.observations or case.is_prediction or not (evidence := case.evidence):
+    is_updated = bool(case.posterior.observations) and not case.is_prediction
+    if not (is_updated and isinstance(case.key, Quantity | Table) and (evidence := case.evidence)):
         return
-    prior = case.answer(case.at_stage(0)) if isinstance(case.key, Quantity | Table) else None
+    prior = case.answer(case.at_stage(0))
     if isinstance(prior, Quantity):  # P(data | A) = P(A | data) P(data) / P(A)
         yield from _of_the_number(case, lambda chance: Over(Times(chance, evidence), prior.expr))
     elif isinstance(prior, Table) and isinstance(case.key, Table):
@@ -183,7 +186,7 @@ def _inverted(case: Case) -> Slips:
 @mistake("complement", "This is the probability of the opposite event.", "P odds evidence posterior quantile")
 def _complement(case: Case) -> Slips:
     if case.kind == "quantile":
-        yield _at_level(case, 1 - _level(case))
+        yield _at_level(case, 1 - case.level)
     elif case.kind == "odds":
         yield from _of_the_number(case, _reciprocal)
     elif isinstance(case.key, Table) and len(case.key.cells) == 2:
@@ -314,7 +317,7 @@ def _chance(case: Case) -> Expr | None:
 @mistake("successes-failures-swapped", "Successes and failures have changed places.")
 def _successes_failures_swapped(case: Case) -> Slips:
     if (theta := _chance(case)) is not None:
-        yield case.with_likelihoods("swapped", lambda formula: value(formula, {theta: 1 - theta}))
+        yield case.with_likelihoods("swapped", lambda formula: value(formula, {theta: difference(ONE, theta)}))
         named = case.named_posterior()
         if named and len(shapes := families.shape_parameters(named.components[0].family)) == 2:
             a, b = (named.components[0].arguments[name][0].expr for name in shapes)
@@ -327,7 +330,7 @@ def _n_for_failures(case: Case) -> Slips:
 
         def with_all_failing(formula: Expr) -> Expr:
             successes = case.factored(formula).powers.get(theta, ZERO)
-            return formula * power(1 - theta, successes)
+            return product(formula, power(difference(ONE, theta), successes))
 
         yield case.with_likelihoods("all failing", with_all_failing)
 
@@ -393,7 +396,7 @@ def _summarised(case: Case, name: str, summaries: Callable[[Expr, Expr], tuple[E
             and seen.variable.shape == "scalar"
             and not seen.variable.span.values
         ):
-            size, total = Integer(seen.size), sum(entry * count for (entry,), count in seen.counts.items())
+            size, total = Integer(seen.size), sum_of(*[product(x, Integer(k)) for (x,), k in seen.counts.items()])
         elif isinstance(seen, Summary) and "sum" in seen.known and not seen.variable.span.values:
             size, total = seen.known["n"], seen.known["sum"]
         elif isinstance(seen, Summary) and seen.general and not seen.variable.span.values:
@@ -408,14 +411,14 @@ def _summarised(case: Case, name: str, summaries: Callable[[Expr, Expr], tuple[E
 
 @mistake("sample-size-ignored", "This treats the sample as a single observation.", _FROM_THE_POSTERIOR)
 def _sample_size_ignored(case: Case) -> Slips:
-    yield _summarised(case, "one mean", lambda n, total: (ONE, total / n))
+    yield _summarised(case, "one mean", lambda n, total: (ONE, quotient(total, n)))
     if not _is_on_the_line(case):
         yield _summarised(case, "one total", lambda n, total: (ONE, total))
 
 
 @mistake("mean-for-sum", "The sample's mean stands where its total should.", _FROM_THE_POSTERIOR)
 def _mean_for_sum(case: Case) -> Slips:
-    yield _summarised(case, "mean as total", lambda n, total: (n, total / n))
+    yield _summarised(case, "mean as total", lambda n, total: (n, quotient(total, n)))
 
 
 def _is_on_the_line(case: Case) -> bool:
@@ -461,10 +464,6 @@ def _mean_not_subtracted(case: Case) -> Slips:
         yield from _of_the_number(case, partial(Plus, _square(mean)))
 
 
-def _level(case: Case) -> Expr:
-    return case.asked.scalar_and_level(case.question.USUAL_LEVEL)[1]
-
-
 def _subject(case: Case) -> tuple[Tree, ...]:
     """The arguments of a quantile or an interval, without the level."""
     first = case.question.arguments[:1]
@@ -472,7 +471,7 @@ def _subject(case: Case) -> tuple[Tree, ...]:
 
 
 def _at_level(case: Case, level: Expr) -> Form | None:
-    if not (level.is_Rational and 0 < level < 1) or level == _level(case):
+    if not (level.is_Rational and 0 < level.p < level.q) or level == case.level:
         return None
     fraction = tree.Operation(("/",), (tree.Number(str(level.p)), tree.Number(str(level.q))))
     return case.instead(arguments=(*_subject(case), fraction))
@@ -482,7 +481,7 @@ def _at_level(case: Case, level: Expr) -> Form | None:
     "wrong-level", "This is for another level. Check how much probability goes in each tail.", f"quantile {_INTERVALS}"
 )
 def _wrong_level(case: Case) -> Slips:
-    level = _level(case)
+    level = case.level
     yield _at_level(case, 2 * level - 1)  # all of the rest in each tail
     yield _at_level(case, (1 + level) / 2)
     if case.kind == "quantile":
@@ -506,7 +505,7 @@ def _other_interval(case: Case) -> Slips:
 
 @mistake("normal-approximation", "This is a normal approximation. Use the posterior's own quantiles.", _INTERVALS)
 def _normal_approximation(case: Case) -> Slips:
-    yield _around_the_mean(case, Probit(HALF * (1 + _level(case))))
+    yield _around_the_mean(case, Probit(HALF * (1 + case.level)))
 
 
 @mistake(

@@ -8,9 +8,10 @@ from sympy import Expr
 
 from symbayes.expressions.core import product
 from symbayes.inference.questions import read_question
+from symbayes.marking.attempts import attempt
 from symbayes.marking.forms import Density, Quantity
 from symbayes.marking.items import Item, Items, has, split, walk, written
-from symbayes.marking.slips import Case, attempt
+from symbayes.marking.slips import Case
 from symbayes.marking.vocabulary import bare
 
 _DENSITIES = ("p", "P", "Pr", "f", "pi", "g")

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 from sympy import Expr, Rational
 
 from symbayes.expressions.binders import Sample, SampleMin, SampleSum
 from symbayes.expressions.conditions import Cases, Compound
-from symbayes.expressions.core import holds, parts, symbols_in
+from symbayes.expressions.core import Leaf, holds, parts, symbols_in
 from symbayes.limits import check_time
 from symbayes.numeric import balls
 
@@ -44,6 +44,16 @@ def ball_of(expr: Expr, point: Point = NOWHERE, bits: int = FIRST_BITS) -> arb:
         with balls.precision(bits):
             found = evaluator.known[expr] = evaluator.ball(expr)
     return found
+
+
+class _ValueAt(Leaf):
+    def compiled(self, x: Expr | None, at: balls.Point) -> arb:
+        return ball_of(*self.content, ctx.prec)
+
+
+def value_at(expr: Expr, point: Point) -> Expr:
+    """A number that stands for the formula's value at the point, to whatever precision is asked of it."""
+    return _ValueAt((expr, point))
 
 
 def balls_at(point: Point) -> balls.Point:

@@ -9,11 +9,10 @@ from typing import Any, TypeVar
 
 from sympy import Add, Expr
 
-from symbayes import limits
 from symbayes.algebra.facts import Range
 from symbayes.algebra.product import Product, product_of
-from symbayes.errors import OutOfTime
 from symbayes.expressions.core import ONE, ZERO, Label, product, symbols_in, value
+from symbayes.expressions.held import plus
 from symbayes.expressions.notation import probability
 from symbayes.inference import questions
 from symbayes.inference.factors import Factor, product_at
@@ -23,12 +22,12 @@ from symbayes.inference.outcomes import Solved
 from symbayes.inference.posterior import Inference, Posterior
 from symbayes.inference.questions import Asking, Question
 from symbayes.marking import families
+from symbayes.marking.attempts import attempt, once
 from symbayes.marking.copies import with_formulas
-from symbayes.marking.errors import SECONDS_FOR_A_SLIP
 from symbayes.marking.forms import Component, Density, Form, Numbers, Quantity, Table, formulas_in
 from symbayes.marking.keys import absence_from, key_of, key_of_law
 from symbayes.marking.misreadings import Misread, Version, as_substitution, free_parameters, versions_of
-from symbayes.marking.summaries import Reading, Usual, reading_for
+from symbayes.marking.shortcuts import Recognition, Shortcuts
 from symbayes.model.build import build_model
 from symbayes.model.records import Observation, Variable
 from symbayes.model.scope import flat
@@ -39,18 +38,6 @@ from symbayes.syntax.tree import Statement
 T = TypeVar("T")
 F = TypeVar("F", bound=Form)
 _MOST_REWRITTEN = 4  # statements in which a slip is tried one at a time
-
-
-def attempt(work: Callable[[], T]) -> T | None:
-    """A slip may leave a model that is invalid, improper or too hard. It then explains no answer, and that is all."""
-    try:
-        with limits.time_limit(SECONDS_FOR_A_SLIP):
-            return work()
-    except OutOfTime:
-        limits.check_time()  # if the whole answer's time is up, the slip is left for the next answer
-    except Exception:  # the engine is being given models that it would never accept from an author
-        pass
-    return None
 
 
 @dataclass(eq=False)
@@ -103,6 +90,11 @@ class Case:
         return self.key.expr if isinstance(self.key, Quantity) and not isinstance(self.key.expr, Label) else None
 
     @cached_property
+    def level(self) -> Expr:
+        """Of a quantile or an interval."""
+        return self.asked.scalar_and_level(self.question.USUAL_LEVEL)[1]
+
+    @cached_property
     def unknowns(self) -> list[Variable]:
         """The variables that the data bear on; or, before any data, those that the subjects depend on."""
 
@@ -127,13 +119,19 @@ class Case:
         ]
         return self.posterior.model.variables_of(symbols) or attempt(self.posterior.parameters) or []
 
-    @property
+    @cached_property
     def is_prediction(self) -> bool:
         return bool(self.unknowns) and not any(each in self.unknowns for each in self.subjects)
 
     def _once(self, name: Hashable, work: Callable[[], T]) -> T | None:
-        """Work that all the questions of the problem share."""
-        return self.posterior.remembered(("slip", name), lambda: attempt(work))
+        return once(self.posterior, name, work)
+
+    @cached_property
+    def _shortcuts(self) -> Shortcuts | None:
+        unknown = self.unknown if self.unknown and self.unknown.shape == "scalar" else None
+        return (
+            None if self.derives else Shortcuts(self.asked, None if not unknown or unknown.span.discrete else unknown)
+        )
 
     # Answers.
 
@@ -150,7 +148,7 @@ class Case:
         question = replace(self.question, text="", **changes) if changes else self._plain_question
 
         def work() -> Form:
-            if not self.derives and (found := self._read_off(question, posterior)):
+            if found := attempt(partial(self._read_off, question, posterior)):
                 return found
             own = posterior.model is self.posterior.model
             scope = self.asked.scope if own else questions.asking(question, posterior.inference).scope
@@ -175,65 +173,54 @@ class Case:
 
     def _is_beyond(self, posterior: Posterior) -> bool:
         """Whether the slip is in a part of the model that the question does not touch."""
-        apart = self._apart_from_the_data
+        apart = self._apart_from_the_data if posterior.model is self.posterior.model else []
         return bool(apart) and all(posterior.inference.density(v) is self.posterior.inference.density(v) for v in apart)
 
-    def _reading(self, question: Question) -> tuple[Expr, Reading] | None:
-        asked = Asking(question, self.posterior, self.asked.scope)
-        return None if self.derives else self._once(("reading", question), lambda: reading_for(asked))
-
     def _read_off(self, question: Question, posterior: Posterior) -> Form | None:
-        """The answer from the parameters of the posterior, if it is of a usual family."""
-        if question.kind == "mle" and posterior.unknowns == self.posterior.unknowns == [self.unknown]:
-            question, posterior = replace(question, kind="map"), self._under_a_flat_prior(posterior)
+        if self._shortcuts is None:
+            return None
         if question.kind == "posterior":
-            is_plain = question.arguments == self.question.arguments and self.subjects == [self.unknown]
-            is_plain = is_plain and all(isinstance(node, tree.Name) for node in question.arguments)
-            return self._recognised(posterior) if is_plain and posterior is not self.posterior else None
-        reading = self._reading(question)
-        named = self._recognised(posterior) if reading and self.unknown and reading[0] == self.unknown.symbol else None
-        usual = named and self._usual(named.components[0])
-        return reading[1](usual) if reading and usual else None
+            return self._recognised(posterior).named if self._is_of_the_unknown(question) else None
+        if question.kind == "mle" and self._shortcuts.unknown and posterior.likelihoods:  # the mode under a flat prior
+            flat = self.with_flat_priors()
+            if isinstance(flat, Altered) and posterior is not self.posterior:
+                flat = replace(flat, inference=posterior.inference, evidence_from=posterior.likelihoods)
+            return flat and self._shortcuts.answer(replace(question, kind="map"), flat)
+        return self._shortcuts.answer(question, posterior)
 
-    def _usual(self, component: Component) -> Usual | None:
-        return self._once(component, lambda: Usual.of(component, self.posterior.facts))
+    def is_recognised(self, posterior: Posterior) -> bool:
+        """Whether the question asks for a posterior that needs no solving."""
+        is_asked = self.kind == "posterior" and self._is_of_the_unknown(self.question)
+        return is_asked and (isinstance(posterior, Substituted) or self._recognised(posterior).named is not None)
 
-    def _under_a_flat_prior(self, posterior: Posterior) -> Posterior:
-        """Its mode is where the likelihood is greatest."""
-        flat = self.with_flat_priors()
-        assert isinstance(flat, Altered)
-        if posterior is self.posterior:
-            return flat
-        return Altered(posterior.inference, posterior.stage, posterior.hidden, {}, flat.priors, posterior.likelihoods)
+    def _is_of_the_unknown(self, question: Question) -> bool:
+        """Whether it names the one unknown, or means it."""
+        unknown = self.unknown and (tree.Name(self.unknown.name),)
+        return question.arguments == unknown or (not question.arguments and self.subjects == [self.unknown])
 
-    def _recognised(self, posterior: Posterior) -> Density | None:
-        return self._recognition(posterior)[0]
-
-    def _recognition(self, posterior: Posterior) -> tuple[Density | None, bool]:
-        """The family of the one unknown, straight from prior times likelihood; and whether it may yet have one."""
-        unknown = self.unknown
-        if self.derives or unknown is None or unknown.shape != "scalar" or unknown.span.discrete:
-            return None, True
-        if posterior.overrides or posterior.fixed or posterior.model is not self.posterior.model:
-            return None, True
-
-        def work() -> tuple[Density | None, bool]:
-            factors = [posterior.prior(unknown), *[each.factor for each in posterior.likelihoods]]
-            return families.recognised(product_at(factors, {}), unknown, posterior.facts)
-
-        return posterior.remembered(("recognised", unknown), lambda: attempt(work)) or (None, True)
+    def _recognised(self, posterior: Posterior) -> Recognition:
+        return self._shortcuts.recognised(posterior) if self._shortcuts else Recognition(None)
 
     def _substituted(self, form: F | None, posterior: Substituted) -> F | None:
         return form and posterior.remembered(form, lambda: with_formulas(form, posterior.formulas))
 
     def kernel(self, posterior: Posterior) -> Expr | None:
-        """The prior times the likelihood, if the question asks for just that, normalised."""
+        """A multiple of the density that the question asks for, where that needs no solving."""
 
         def work() -> Expr | None:
-            factors = posterior.joint or [posterior.prior(each) for each in self.posterior.unknowns]
+            if not isinstance(self.key, Density) or posterior.overrides:
+                return None
+            if self.is_prediction:
+                return (
+                    self._shortcuts.predictive(self.key.xs[0], posterior)
+                    if self._shortcuts and not self.key.xs[1:]
+                    else None
+                )
+            unknowns = posterior.model.variables_of(x for each in self.posterior.unknowns for x in each.symbols)
+            factors = [*[each.factor for each in posterior.likelihoods], *map(posterior.prior, unknowns)]
             xs = frozenset().union(*[factor.symbols for factor in factors]) - posterior.facts.given
-            is_whole = isinstance(self.key, Density) and xs == set(self.key.xs) and not posterior.overrides
-            return product_at(factors, {}) if is_whole and not any(factor.axes for factor in factors) else None
+            is_whole = xs == set(self.key.xs) and not any(factor.axes for factor in factors)
+            return product_at(factors, {}) if is_whole else None
 
         return (
             None
@@ -367,10 +354,10 @@ class Case:
             return self._substituted(self.named_posterior(truncated=truncated), posterior)
         posterior = posterior or self.posterior
         variable = self.subjects[0] if len(self.subjects) == 1 and not self.is_prediction else self.unknown
-        if variable is self.unknown and not truncated and not (self.kind == "posterior" and self.is_prediction):
-            is_itself = self.kind != "posterior" or getattr(self.key, "xs", ()) == (variable and variable.symbols)
-            named, may_be_named = self._recognition(posterior) if is_itself else (None, True)
-            if not may_be_named or (named and not (self.kind == "posterior" and posterior is self.posterior)):
+        is_itself = self._is_of_the_unknown(self.question) if self.kind == "posterior" else variable is self.unknown
+        if is_itself and not truncated and not (self.kind == "posterior" and posterior is self.posterior):
+            named, may_be_named = self._recognised(posterior)
+            if named or not may_be_named:
                 return named
         if self.kind == "posterior":
             found = self.answer(posterior) if self._may_be_named(posterior) else None
@@ -400,21 +387,22 @@ class Case:
         }
         name = (named, tuple(arguments.items()))
         component = self._once(name, lambda: replace(named.components[0], arguments=arguments)) or component
-        reading = self._reading(self._plain_question) if self.kind != "posterior" else None
-        usual = self._usual(component) if reading and named.xs == reading[:1] else None
-        if reading and usual and (found := attempt(partial(reading[1], usual))):
+        if self._shortcuts and named.span and (found := self._shortcuts.following(named.xs[0], component)):
             return found
         changed = self._once((component, self.kind == "posterior"), lambda: self._density(named, component))
         return changed if self.kind == "posterior" or changed is None else self.following(changed)
 
     def _density(self, named: Density, component: Component) -> Density | None:
         variable = named.xs[0] if named.span else self.posterior.model.variables_of(named.xs)[0].value
-        distribution = families.distribution_of(component, variable)
         # A student may write Beta(0, 29), but can get nothing from it.
-        if self.kind != "posterior" and any(value(each.condition) is ZERO for each in distribution.requirements):
+        requirements = () if self.kind == "posterior" else families.distribution_of(component, variable).requirements
+        if any(value(each.condition) is ZERO for each in requirements):
             return None
-        ends = [value(end + component.shift) for end in (distribution.lo, distribution.hi)]
-        return Density(named.xs, distribution.formula, named.span and named.span.between(*ends), (component,))
+        if named.span is None:
+            return Density(named.xs, families.distribution_of(component, variable).formula, None, (component,))
+        formula, *ends = families.scalar_density(component, named.xs[0])
+        span = named.span.between(*[value(plus(end, component.shift)) for end in ends])
+        return Density(named.xs, formula, span, (component,))
 
     def following(self, taken: Density | Table, x: Expr | None = None, stage: int | None = None) -> Form | None:
         """The answer if the posterior, now or after an earlier stage, is taken to be this. A table is of `x`."""

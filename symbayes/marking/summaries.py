@@ -1,7 +1,6 @@
 """The mean, mode, spread, tails and quantiles of the commonest families, read off their parameters.
 
-Most slips lead to a posterior of one of these, and reading an answer off is many times quicker than deriving it. Each
-function gives None unless the case is a plain one, and the engine then solves it. A test holds the two together.
+Most slips lead to a posterior of one of these, and reading an answer off is many times quicker than deriving it.
 """
 
 from __future__ import annotations
@@ -14,12 +13,13 @@ from flint import arb
 from sympy import Expr
 
 from symbayes.algebra.facts import Facts
-from symbayes.expressions.conditions import Comparison
+from symbayes.algebra.product import product_of
+from symbayes.calculus.kernels import shape_of
 from symbayes.expressions.core import HALF, INFINITY, ONE, ZERO, Leaf, symbols_in, value
-from symbayes.expressions.functions import BetaCDF, GammaCDF, GammaTail, Phi, Probit
+from symbayes.expressions.functions import Beta, BetaCDF, Gamma, GammaCDF, GammaTail, Phi, Probit
 from symbayes.expressions.held import Approximate, Minus, Over, Plus, Power, Times, minus, root
-from symbayes.inference.questions import Asking
-from symbayes.marking.forms import Component, Form, Numbers, Quantity
+from symbayes.marking.forms import Component
+from symbayes.marking.points import ball_of
 from symbayes.model.families import FAMILIES, X, formula
 from symbayes.numeric import balls, survey
 
@@ -146,12 +146,12 @@ class Usual:
         build = _SUMMARIES.get(component.family)
         if build is None or component.parameters is not FAMILIES[component.family].forms[0]:
             return None
-        arguments = {name: entries[0].expr for name, entries in component.arguments.items()}
+        arguments = {name: component.arguments[name][0].expr for name in component.parameters.names}
         usual = cls(component.family, arguments, build(**arguments), facts)
         return usual if usual._are_positive(*usual.summaries.positive) else None
 
     def _are_positive(self, *formulas: Expr) -> bool:
-        return all(self.facts.positive(value(each)) for each in formulas)
+        return all(self.facts.positive(value(each)) if symbols_in(each) else ball_of(each) > 0 for each in formulas)
 
     def _provided(self, found: Expr, *positive: Expr) -> Expr | None:
         return found if self._are_positive(*positive) else None
@@ -176,9 +176,9 @@ class Usual:
 
     @cached_property
     def _is_searchable(self) -> bool:
-        shapes = [value(each) for name, each in self.arguments.items() if name in ("a", "b", "shape")]
+        shapes = [each for name, each in self.arguments.items() if name in ("a", "b", "shape")]
         is_numeric = not any(map(symbols_in, self.arguments.values()))
-        return is_numeric and self.variance is not None and all(1 <= each <= _LARGEST_SHAPE for each in shapes)
+        return is_numeric and self.variance is not None and all(1 <= ball_of(each) <= _LARGEST_SHAPE for each in shapes)
 
     def quantile(self, level: Expr) -> Expr | None:
         if self.summaries.quantile:
@@ -204,8 +204,8 @@ class Usual:
     def interval(self, level: Expr) -> tuple[Expr | None, Expr | None]:
         return self.quantile(Times(HALF, minus(1, level))), self.quantile(Times(HALF, Plus(1, level)))
 
-    def highest(self, level: Expr) -> tuple[Expr | None, Expr | None]:
-        """The shortest interval. Around a single peak, the density is the same at its two ends."""
+    def shortest_interval(self, level: Expr) -> tuple[Expr | None, Expr | None]:
+        """Around a single peak, the density is the same at its two ends."""
         if self.family == "Normal":
             return self.interval(level)
         if self.summaries.quantile or not self._is_searchable or self.mode is None or symbols_in(level):
@@ -226,57 +226,19 @@ class Usual:
             upper = other_end(lower.lower()).union(other_end(lower.upper())) if lower.is_finite() else lower
         return (Approximate.from_ball(lower), Approximate.from_ball(upper)) if upper.is_finite() else (None, None)
 
-
-Reading = Callable[[Usual], Form | None]
-
-
-def _number(found: Expr | None) -> Form | None:
-    return None if found is None else Quantity(found)
-
-
-def _ends(lo: Expr | None, hi: Expr | None) -> Form | None:
-    return None if lo is None or hi is None else Numbers("interval", (Quantity(lo), Quantity(hi)))
-
-
-def reading_for(asked: Asking) -> tuple[Expr, Reading] | None:
-    """The one variable that a question is about, and how to read the answer off its distribution."""
-    kind = asked.question.kind
-    if asked.question.given:
+    def averaged(self, g: Expr, x: Expr) -> Expr | None:
+        """E[g(x)], where g times the density is again of this family: the ratio of the two normalising constants."""
+        constant, kernel = product_of(g, self.facts).split(x)
+        shape = shape_of(kernel, x, self.facts)
+        powers = {(each.root, each.side): each.exponent for each in shape.linears}
+        p, q, c = powers.pop((ZERO, 1), ZERO), powers.pop((ONE, -1), ZERO), shape.statistics.pop(x, ZERO)
+        is_plain = all(each.slope is ONE for each in shape.linears) and shape.constant is ZERO
+        if powers or shape.statistics or shape.quadratics or shape.others or not is_plain:
+            return None
+        a, b = self.arguments.values()
+        if self.family == "Beta" and c is ZERO:
+            return Times(constant.expr(), Over(Beta(Plus(a, p), Plus(b, q)), Beta(a, b)))
+        if self.family == "Gamma" and q is ZERO:
+            after = Over(Gamma(Plus(a, p)), Power(minus(b, c), Plus(a, p)))
+            return Times(constant.expr(), after, Over(Power(b, a), Gamma(a)))
         return None
-    if kind in ("quantile", "interval", "hpd"):
-        x, level = asked.scalar_and_level(None if kind == "quantile" else asked.question.USUAL_LEVEL)
-        if kind == "quantile":
-            return x, lambda usual: _number(usual.quantile(level))
-        return x, lambda usual: _ends(*(usual.interval if kind == "interval" else usual.highest)(level))
-    if kind in ("P", "odds"):
-        return _of_a_tail(asked)
-    readings: dict[str, Callable[[Usual], Expr | None]] = {
-        "eap": lambda usual: usual.mean,
-        "map": lambda usual: usual.mode,
-        "variance": lambda usual: usual.variance,
-        "sd": lambda usual: None if usual.variance is None else root(usual.variance),
-        "median": lambda usual: usual.quantile(HALF),
-    }
-    if kind not in readings or asked.question.arguments[1:]:
-        return None
-    return asked.subject(), lambda usual: _number(readings[kind](usual))
-
-
-def _of_a_tail(asked: Asking) -> tuple[Expr, Reading] | None:
-    """P(x > t) or P(x < t), or the odds of either."""
-    event = asked.conditions(asked.question.arguments)
-    if not isinstance(event, Comparison) or event.args[0].content not in (("<",), ("<=",), (">",), (">=",)):
-        return None
-    (relation,), x, t = event.args[0].content, *event.args[1:]
-    is_upper = relation[0] == ">"
-    if not symbols_in(t) <= asked.posterior.facts.given:
-        x, t, is_upper = t, x, not is_upper
-    if not symbols_in(t) <= asked.posterior.facts.given:
-        return None
-
-    def read(usual: Usual) -> Form | None:
-        chance = usual.tail(t, is_upper)
-        is_odds = chance is not None and asked.question.kind == "odds"
-        return _number(Over(chance, usual.tail(t, not is_upper)) if is_odds else chance)
-
-    return x, read

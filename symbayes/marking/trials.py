@@ -72,7 +72,7 @@ class Trials:
 
     def points(self, *formulas: Expr) -> list[Point]:
         """Values for the problem's symbols."""
-        if not any(map(symbols_in, formulas)):
+        if not (self.facts.given and any(map(symbols_in, formulas))):
             return self._points[:1]
         return self._more_points if any(map(is_kinked, formulas)) else self._points
 

@@ -17,6 +17,7 @@ from symbayes.expressions.core import symbols_in
 from symbayes.expressions.held import Named
 from symbayes.expressions.notation import Word
 from symbayes.marking import families, numbers
+from symbayes.marking.attempts import attempt
 from symbayes.marking.claims import is_name
 from symbayes.marking.errors import CHARACTERS, SECONDS_WITH_DIAGNOSIS, Unreadable, too_costly
 from symbayes.marking.examiner import Examiner
@@ -27,7 +28,6 @@ from symbayes.marking.notation import Notation
 from symbayes.marking.read_distributions import DensityReader
 from symbayes.marking.sentences import Member, members_of
 from symbayes.marking.shown import form_as_text
-from symbayes.marking.slips import attempt
 from symbayes.marking.spelling import plain, spellings
 from symbayes.marking.vocabulary import bare
 

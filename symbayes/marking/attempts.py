@@ -1,0 +1,30 @@
+"""Work that may fail, as solving a slip may, without that stopping the marking."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from symbayes import limits
+from symbayes.errors import OutOfTime
+from symbayes.inference.posterior import Memo
+from symbayes.marking.errors import SECONDS_FOR_A_SLIP
+
+T = TypeVar("T")
+
+
+def attempt(work: Callable[[], T]) -> T | None:
+    """A slip may leave a model that is invalid, improper or too hard. It then explains no answer, and that is all."""
+    try:
+        with limits.time_limit(SECONDS_FOR_A_SLIP):
+            return work()
+    except OutOfTime:
+        limits.check_time()  # if the whole answer's time is up, the slip is left for the next answer
+    except Exception:  # the engine is being given models that it would never accept from an author
+        pass
+    return None
+
+
+def once(memo: Memo, name: Hashable, work: Callable[[], T]) -> T | None:
+    """An attempt that all the questions of the problem share."""
+    return memo.remembered(("slip", name), lambda: attempt(work))
