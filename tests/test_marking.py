@@ -41,7 +41,7 @@ def solution_of(model):
 @pytest.fixture
 def unhurried(monkeypatch):
     """The limits are on the wall clock, and a busy machine must not fail a test of something else."""
-    for name in ("examiner.SECONDS_TO_JUDGE", "examiner.SECONDS_WITH_DIAGNOSIS", "slips.SECONDS_FOR_A_SLIP"):
+    for name in ("examiner.SECONDS_TO_JUDGE", "examiner.SECONDS_WITH_DIAGNOSIS", "attempts.SECONDS_FOR_A_SLIP"):
         monkeypatch.setattr(f"symbayes.marking.{name}", 30)
 
 
@@ -61,7 +61,7 @@ def test_no_pattern_is_missed_for_want_of_its_cue(monkeypatch):
     answers = [row.answer for rows in BY_QUESTION.values() for row in rows if "\\" not in row.answer]
     with_cues = [[rewrite(plain(answer)) for answer in answers] for rewrite in rewritings[1:]]
     for rewrite in rewritings:
-        monkeypatch.setattr(rewrite, "rules", [([""], *rest) for _, *rest in rewrite.rules])
+        monkeypatch.setattr(rewrite, "always", set(range(len(rewrite.rules))))
     assert [[rewrite(plain(answer)) for answer in answers] for rewrite in rewritings[1:]] == with_cues
 
 
@@ -263,7 +263,7 @@ def test_a_mistake_is_found_in_a_model_that_has_no_named_posterior():
 
 
 def test_slips_are_solved_only_for_a_wrong_answer_and_only_once(monkeypatch):
-    solution, solved_again = symbayes.solve(COIN, ask="map"), []
+    solution, solved_again = symbayes.solve(COIN.replace("3)", "3) on [0.1, 0.9]"), ask="map"), []
     answer = symbayes.inference.questions.answer
     monkeypatch.setattr("symbayes.inference.questions.answer", lambda asked: solved_again.append(1) or answer(asked))
     solution.check("map", "7/12")

@@ -22,7 +22,7 @@ COIN_FILE = str(Path(__file__).parents[1] / "derivations" / "coin.toml")
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
     """The limits are on the wall clock, and a busy machine must not fail a test of something else."""
-    for name in ("examiner.SECONDS_TO_JUDGE", "marker.SECONDS_TO_CARRY", "slips.SECONDS_FOR_A_SLIP"):
+    for name in ("examiner.SECONDS_TO_JUDGE", "marker.SECONDS_TO_CARRY", "attempts.SECONDS_FOR_A_SLIP"):
         monkeypatch.setattr(f"symbayes.marking.{name}", 30)
     monkeypatch.setattr("symbayes.marking.examiner.SECONDS_WITH_DIAGNOSIS", 30)
 

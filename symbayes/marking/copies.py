@@ -9,7 +9,9 @@ from typing import Any
 from sympy import Expr
 
 from symbayes.algebra.facts import Range
+from symbayes.expressions.core import symbols_in
 from symbayes.marking.forms import Component, Form
+from symbayes.marking.numbers import at
 from symbayes.syntax import tree
 from symbayes.syntax.tree import Tree
 
@@ -24,17 +26,18 @@ def rewritten(node: Any, change: Callable[[Tree], Tree]) -> Any:
     return change(rebuilt) if isinstance(rebuilt, Tree) else rebuilt
 
 
-def with_formulas(node: Any, formulas: Mapping[Expr, Expr]) -> Any:
-    """A form with formulas in place of some symbols."""
+def with_formulas(node: Any, formulas: Mapping[Expr, Expr], worked: bool = True) -> Any:
+    """A form with formulas in place of some symbols. Unless it must be `worked` out, they are only put beside it."""
     if isinstance(node, Expr):
-        return node.xreplace(formulas)
+        is_free = symbols_in(node).isdisjoint(formulas)
+        return node if is_free else node.xreplace(formulas) if worked else at(node, formulas)
     if isinstance(node, tuple):
-        items = [with_formulas(item, formulas) for item in node]
+        items = [with_formulas(item, formulas, worked) for item in node]
         return Range(*items) if isinstance(node, Range) else tuple(items)
     if isinstance(node, dict):
-        return {name: with_formulas(item, formulas) for name, item in node.items()}
+        return {name: with_formulas(item, formulas, worked) for name, item in node.items()}
     if isinstance(node, Form | Component):
-        return replace(node, **{each.name: with_formulas(getattr(node, each.name), formulas) for each in fields(node)})
+        return type(node)(**with_formulas(vars(node), formulas, worked))
     return node
 
 

@@ -100,18 +100,18 @@ class Diagnosis:
         key = self.case.key
         if posterior is self.case.posterior or posterior in self._answers:
             return self._answers.get(posterior)
-        is_costly = isinstance(key, Density) and not self.case.is_recognised(posterior)
-        kernel = self.case.kernel(posterior) if is_costly else None
-        if kernel is not None and attempt(lambda: all(self.judge.is_unlike(form, kernel, key) for form in wrong)):
-            return None
+        if isinstance(key, Density) and not self.case.is_recognised(posterior):
+            kernel = self.case.kernel(posterior)
+            if kernel is not None and attempt(lambda: all(self.judge.is_unlike(form, kernel, key) for form in wrong)):
+                return None
         self._answers[posterior] = self.case.answer(posterior)
         return self._answers[posterior]
 
 
 def _agrees(judge: Judge, wrong: Sequence[Form], given: Form | None) -> bool:
-    for form in wrong if given else ():
+    for form in wrong:
         try:
-            if judge.agrees(form, given):
+            if given is not None and judge.agrees(form, given):
                 return True
         except OutOfTime:
             raise

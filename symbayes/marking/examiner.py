@@ -115,7 +115,9 @@ class Examiner:
     def _guarded(self, text: str) -> Finding:
         try:
             with limits.time_limit(SECONDS_TO_JUDGE):
-                return replace(self.examine(text), seconds=SECONDS_TO_JUDGE - limits.seconds_left())
+                finding = self.examine(text)
+                finding.seconds = SECONDS_TO_JUDGE - limits.seconds_left()
+                return finding
         except Unreadable as fault:
             return self._unreadable(fault)
         except (OutOfTime, Unsolved, RecursionError, MemoryError, OverflowError):
@@ -135,7 +137,7 @@ class Examiner:
         judged = []
         for reading in readings:
             right = [self._right_reading(claim) for claim in reading]
-            if right[-1]:
+            if right[-1] and not all(right):
                 links = [(claim.link, following.link) for claim, following in pairwise([*reading, reading[-1]])]
                 right = [
                     form or (self._approximation(claim) if "≈" in beside else None)

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from sympy import Expr, Symbol
 
@@ -315,7 +315,13 @@ def own_parameters(component: Component) -> dict[str, Expr]:
 
 def scalar_density(component: Component, x: Expr) -> tuple[Expr, Expr, Expr]:
     """The formula and the two ends of distribution_of, without the notation and the requirements."""
-    family, own = FAMILIES[component.family], own_parameters(component) | {"x": minus(x, component.shift)}
+    own = own_parameters(component) | {"x": minus(x, component.shift)}
+    return _scalar_density(component.family, tuple(own.items()))
+
+
+@lru_cache(maxsize=32)
+def _scalar_density(name: str, parameters: tuple[tuple[str, Expr], ...]) -> tuple[Expr, Expr, Expr]:
+    family, own = FAMILIES[name], dict(parameters)
     return formula(family.density, own), formula(family.lo, own), formula(family.hi, own)
 
 

@@ -56,13 +56,11 @@ from symbayes.syntax.tree import Tree
 
 _DIGITS_OF_A_LONG_NUMBER = 6
 _MOST_TERMS = 300
+_REMEMBERED = 16
 _KEYWORDS = ("if", "else", "and", "or", "not")
 _OPERANDS = ("number", "name", "group")
-_OPENS_NOTATION = {
-    *words("∫ ∑ ∏ % ⌈⌉ ⌊⌋ {} [] p P I 1 / ^ √ max min max_i min_i Phi C"),
-    *NEED_NO_BRACKETS,
-    *SUBSCRIPTED,
-}
+_OPENS_NOTATION = words("∫ ∑ ∏ % ⌈⌉ ⌊⌋ {} [] p P I 1 / ^ √ max min max_i min_i Phi C")  # all that _notation acts on
+_OPENS_NOTATION |= {*NEED_NO_BRACKETS, *SUBSCRIPTED}
 _SPELLINGS = {"&": "and", "¬": "not", ";": ","}
 
 
@@ -72,12 +70,6 @@ def has_binder(items: Items) -> bool:
         return True
     calls = (item.text in BINDERS and at(items, k + 1).kind == "group" for k, item in enumerate(items))
     return any(calls) or any(has_binder(item.inside) for item in items if item.inside)
-
-
-@lru_cache(maxsize=256)
-def _parsed(tokens: tuple[tuple[str, str], ...]) -> Tree:
-    """A member is read more than once, to tell what kind of thing it is."""
-    return parse(list(starmap(_token, tokens)))
 
 
 _token, _typed_number = lru_cache(maxsize=1024)(Token), lru_cache(maxsize=1024)(number)
@@ -94,10 +86,12 @@ class Translator(Scope):
 
     def __post_init__(self) -> None:
         self.check = self._checked
+        self._read: dict[tuple[Item, ...], list[Quantity]] = {}  # a member is read more than once, to tell its kind
 
     def _checked(self, expr: Expr) -> Expr:
         check_time()
-        if isinstance(expr, Power) and expr.args[1] == 2 and expr.args[0] in map(root, symbols_in(expr)):
+        is_nested = isinstance(expr, Power) and isinstance(expr.args[0], Power)
+        if is_nested and expr.args[1] == 2 and expr.args[0] in map(root, symbols_in(expr)):
             return expr.args[0].args[0]  # σ², where the problem's symbol is sigma2
         if isinstance(expr, Power | functions.Function) and not symbols_in(expr):
             check_size(expr, self.vocabulary.most_digits)
@@ -108,7 +102,7 @@ class Translator(Scope):
 
     def tree_of(self, items: Items) -> Tree:
         try:
-            return _parsed(tuple(self._tokens(items)))
+            return parse(list(starmap(_token, self._tokens(items))))
         except ProblemError as error:
             raise (too_costly if "limit" in error.cause else Unreadable)(error.cause) from None
 
@@ -129,9 +123,13 @@ class Translator(Scope):
 
     def quantities(self, items: Items) -> list[Quantity]:
         """One number, or the entries of a vector or a matrix."""
-        if len(items) == 1 and items[0].kind == "number":
-            return self._entries(tree.Number(_without_percent(items[0].text)))
-        return self._entries(self.tree_of(items))
+        if (found := self._read.get(key := tuple(items))) is None:
+            is_number = len(items) == 1 and items[0].kind == "number"
+            found = self._entries(tree.Number(_without_percent(items[0].text)) if is_number else self.tree_of(items))
+            if len(self._read) >= _REMEMBERED:
+                self._read.clear()
+            self._read[key] = found
+        return list(found)
 
     def _entries(self, node: Tree) -> list[Quantity]:
         if isinstance(node, tree.Items) and node.items:
@@ -144,6 +142,8 @@ class Translator(Scope):
     # From trees to expressions.
 
     def translate(self, node: Tree) -> Value:
+        if isinstance(node, tree.Operation) and not self.long_numbers:
+            return self._operation(node.operators, node.operands)
         if (
             self.long_numbers
             and (decimal := _decimal(node))

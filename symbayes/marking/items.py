@@ -34,6 +34,7 @@ _TOKEN = re.compile(
       | (?P<other>[^ ]))""",
     re.VERBOSE,
 )
+_LETTER = re.compile(r"[^\W\d_]|∞")
 _BIG_SIGNS = {"Sigma": "∑", "Pi": "∏"}
 _PAIRS = ("()", "[]", "{}", "⌈⌉", "⌊⌋")
 # Short words that are never a product of a problem's symbols, as `an` might be of a and n.
@@ -104,14 +105,15 @@ def written(items: Items) -> str:
 
 def items_of(text: str, vocabulary: Vocabulary) -> list[Item]:
     """All of the text, or Unreadable."""
-    return _parted(with_words(_joined(_nested(text), vocabulary), vocabulary), vocabulary)
+    items = _nested(text)
+    return _parted(with_words(_joined(items, vocabulary), vocabulary), vocabulary) if _LETTER.search(text) else items
 
 
 def _nested(text: str) -> list[Item]:
     opened: list[tuple[str, bool, list[Item]]] = [("", False, [])]
     for match in _TOKEN.finditer(text):
         kind = match.lastgroup or ""
-        typed, tight = match.group(kind), not match.group("space")
+        typed, tight = match[kind], not match["space"]
         if kind == "opener":
             opened.append((typed, tight, []))
             if len(opened) > limits.NESTING:
@@ -146,7 +148,9 @@ def _joined(items: Items, vocabulary: Vocabulary) -> list[Item]:
             inside = _joined(item.inside, vocabulary)  # {v_2}_{MAP}, whose braces are only LaTeX's
             item = inside[0]._replace(tight=item.tight) if len(inside) == 1 else item
         if item.kind == "group":
-            found.append(item._replace(inside=tuple(_joined(item.inside, vocabulary))))
+            found.append(Item("group", item.text, tuple(_joined(item.inside, vocabulary)), item.tight))
+        elif item.kind != "name" and item.text not in ("/", "-"):
+            found.append(item)
         elif found and found[-1].kind in ("number", "group") and (end := _end_of_unit(items, position - 1, vocabulary)):
             position = end
         elif item.text in _BIG_SIGNS and not vocabulary.knows(item.text):
@@ -209,6 +213,8 @@ def _end_of_unit(items: Items, start: int, vocabulary: Vocabulary) -> int:
 
 def _longer_name(text: str, rest: Items, vocabulary: Vocabulary) -> tuple[str, int] | None:
     """The name together with what follows it, if that is part of it, and how many items it took."""
+    if not rest or (rest[0].kind != "name" and rest[0].text not in ("_", "[]", "^", "-")):
+        return None
     first, second = at(rest, 0), at(rest, 1)
     if first.text == "_":
         subscript = _subscript(second)

@@ -82,7 +82,8 @@ _ACCENTS = {
 
 
 def without_latex(text: str) -> str:
-    text = _ESCAPED.sub(lambda match: _ESCAPES[match.group()], text)
+    if not text.isprintable():
+        text = _ESCAPED.sub(lambda match: _ESCAPES[match.group()], text)
     text = text.replace("{,}", ",").replace("{.}", ".")
     if "\\" not in text:
         return text.replace("$", "")

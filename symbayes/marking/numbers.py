@@ -59,12 +59,12 @@ def check_size(expr: Expr, most_digits: int, point: Point = NOWHERE) -> None:
         if isinstance(expr, SLOW):
             raise too_costly("An integral or a sum inside a special function would take too long to check.")
         return
-    arguments = [ball_of(argument, point, 64) for argument in expr.args]
+    arguments = [ball_of(argument, point) for argument in expr.args]
     is_modest = all(abs(argument) < most_digits for argument in arguments)
     if isinstance(expr, SLOW) and not isinstance(expr, Phi) and not (is_modest and _is_quick(expr, arguments)):
         raise too_costly("A special function here has an argument past the limit.")
     if not isinstance(expr, SLOW):
-        size = abs(ball_of(expr, point, 64))
+        size = abs(ball_of(expr, point))
         overflows = not size.is_finite() and any(abs(argument) > most_digits for argument in arguments)
         if overflows or (size.is_finite() and abs(_exponent_of(size.upper())) > 3.33 * most_digits):
             raise too_costly(f"A power or a factorial here has more than the limit of {most_digits:,} digits.")
@@ -85,14 +85,11 @@ def check_sizes(expr: Expr, most_digits: int, point: Point) -> None:
             check_size(part, most_digits, point)
 
 
-@lru_cache(maxsize=256)
 def _slow_parts(expr: Expr) -> list[Expr]:
     """Innermost first, so that each is checked before another's argument needs its value."""
-    return (
-        [part for part in parts(expr) if isinstance(part, SLOW) and symbols_in(part)][::-1]
-        if holds(expr, *SLOW)
-        else []
-    )
+    if not holds(expr, *SLOW):
+        return []
+    return [part for part in parts(expr) if isinstance(part, SLOW) and symbols_in(part)][::-1]
 
 
 def _exponent_of(number: arb) -> int:
@@ -106,7 +103,7 @@ def is_numerical(expr: Expr) -> bool:
     return holds(expr, Approximate, IntegralOf, SumOf, Bracket)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=64)
 def _hiding_places(expr: Expr) -> tuple[float, list[tuple[Expr, bool, tuple[Expr, ...]]]]:
     """The bits in its numbers; and each part that may hide a small argument, with whether it is a sum."""
     typed, found = 0.0, []

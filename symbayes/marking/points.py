@@ -48,7 +48,8 @@ def ball_of(expr: Expr, point: Point = NOWHERE, bits: int = FIRST_BITS) -> arb:
 
 class _ValueAt(Leaf):
     def compiled(self, x: Expr | None, at: balls.Point) -> arb:
-        return ball_of(*self.content, ctx.prec)
+        expr, point = self.content
+        return ball_of(expr, point, ctx.prec)
 
 
 def value_at(expr: Expr, point: Point) -> Expr:

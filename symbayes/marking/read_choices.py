@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from sympy import Expr
 
@@ -34,9 +35,9 @@ _ARTICLE = re.compile(r"(?:^A|\ba)(?= (?!is\b|has\b|or\b|and\b|with\b|because\b|
 
 def choices_in(text: str, expected: Expected) -> list[Claim]:
     """Nothing if the text names no choice."""
-    words = {plain(word.replace("_", " ")).lower(): label for word, label in expected.words.items()}
-    if not words:
+    if not expected.words:
         return []
+    words = {_spelling(word): label for word, label in expected.words.items()}
     text = re.sub(r"[ _]+", " ", _ARTICLE.sub("", text)).lower().strip()
     if "true" in words and text.rstrip(".") in ("yes", "no"):
         text = "true" if text[0] == "y" else "false"
@@ -57,6 +58,11 @@ def choices_in(text: str, expected: Expected) -> list[Claim]:
     if len(chosen) != 1 or HEDGE.search(rest) or _AGAINST.search(rest):
         raise ambiguous("It is not clear which one is chosen. Give its name alone.")
     return [Claim((Quantity(chosen[0]),))]
+
+
+@lru_cache(maxsize=256)
+def _spelling(word: str) -> str:
+    return plain(word.replace("_", " ")).lower()
 
 
 def _labels(pieces: list[str], words: Mapping[str, Expr]) -> list[Expr]:

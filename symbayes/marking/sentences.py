@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from symbayes.marking.errors import MEMBERS, WORDS, Unreadable, ambiguous, too_costly
 from symbayes.marking.items import ARITHMETIC, INEQUALITIES, Item, Items, at, has, split, walk, with_words
 from symbayes.marking.vocabulary import Vocabulary, family_named, words
 from symbayes.syntax.tokens import GREEK
+
+Role = Literal["plain", "conclusion", "remark", "reason"]
 
 # What each sign or word between two members says of them, the strongest first. "" is any other word.
 _LINKS = {
@@ -27,6 +30,12 @@ _SEPARATORS = {*_LINK_OF, ".", "?"}
 EQUATING = ("=", "≈", "∝", "~", ":")
 _OPENS_CONDITION = words("for if on where when over with support provided whenever given assuming")
 _OTHERWISE = ("otherwise", "elsewhere", "else")
+# The signs and words that open a statement, each with the role that it gives it, if any.
+OPENS: dict[str, Role | None] = dict.fromkeys((",", ";", "\n", ".", "and", "but", "while", "whereas"))
+OPENS |= dict.fromkeys(("so", "thus", "hence", "therefore", "then", "giving", "yields", "⇒", "→"), "conclusion")
+OPENS |= dict.fromkeys(("where", "with", "assuming", "using", "compared", "versus", "vs"), "remark")
+OPENS |= dict.fromkeys(("because", "since"), "reason")
+_NOT_IN_A_FORMULA = {*_SEPARATORS, *_OTHERWISE, *OPENS, "in"}
 _NOT_PROSE = {*GREEK, "oo", "xbar", "ybar", "log", "ln", "exp", "sqrt"}
 # Words that would change the answer, or that belong to a program, and so cannot be passed over.
 MEANINGFUL = words(
@@ -55,10 +64,21 @@ class Member:
         return has(inside, *INEQUALITIES, "∈") or (is_range and any(word in _OPENS_CONDITION for word in self.words))
 
 
+def is_one_formula(items: Items) -> bool:
+    """Whether there is no word, no link and no aside, as in most answers."""
+    for position, item in enumerate(items):
+        is_apart = position and item.kind == "group" and not item.tight
+        if is_apart or item.kind == "word" or item.text in _NOT_IN_A_FORMULA:
+            return False
+    return bool(items)
+
+
 def members_of(
     items: Items, vocabulary: Vocabulary, allowed: tuple[str, ...] = (), strictly: bool = True
 ) -> list[Member]:
     """`allowed` are words that the caller gives a meaning to. Working is not read `strictly`: its prose is its own."""
+    if is_one_formula(items):
+        return [Member("", list(items))]
     if strictly and sum(item.kind == "word" for item in items) > WORDS:
         raise ambiguous(f"There are more than {WORDS} words here. Give the answer alone.")
     members: list[Member] = []

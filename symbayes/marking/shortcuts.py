@@ -5,13 +5,14 @@ Each gives None unless the case is a plain one, and the engine then solves it. A
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 from sympy import Expr
 
+from symbayes.algebra.facts import Facts, Range
 from symbayes.algebra.product import product_of
 from symbayes.algebra.rational import linear
 from symbayes.calculus.kernels import recognise, same, shape_of
@@ -19,7 +20,7 @@ from symbayes.expressions.conditions import Cases, Comparison, Delta, Kinked, Mi
 from symbayes.expressions.core import HALF, ONE, ZERO, Indicator, holds, is_undefined, symbols_in, value
 from symbayes.expressions.held import At, Over, Plus, Power, Times, root
 from symbayes.inference.factors import product_at
-from symbayes.inference.law import tightened
+from symbayes.inference.law import naming, tightened
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.questions import Asking, Question
 from symbayes.marking import families
@@ -27,10 +28,12 @@ from symbayes.marking.attempts import attempt, once
 from symbayes.marking.forms import Component, Density, Form, Numbers, Quantity
 from symbayes.marking.summaries import Usual
 from symbayes.model.records import Variable
+from symbayes.syntax import tree
 
 _SUMMARIES: dict[str, Callable[[Usual], Expr | None]] = {
     "eap": lambda usual: usual.mean,
     "map": lambda usual: usual.mode,
+    "mle": lambda usual: usual.mode,  # of the likelihood alone
     "variance": lambda usual: usual.variance,
     "sd": lambda usual: None if usual.variance is None else root(usual.variance),
     "median": lambda usual: usual.quantile(HALF),
@@ -54,34 +57,45 @@ class Recognition(NamedTuple):
 @dataclass(eq=False)
 class Shortcuts:
     asked: Asking
+    subjects: Sequence[Variable]
     unknown: Variable | None  # the only one, if it is a continuous scalar
+    predicted: Expr | None  # the one new draw whose distribution is asked for
+    is_off: bool = False
 
     def answer(self, question: Question, posterior: Posterior) -> Form | None:
-        wanted = self._wanted(question)
-        if wanted is None:
+        if question.kind == "posterior":
+            if self.predicted is not None and question.arguments == self.asked.question.arguments:
+                return self._named_prediction(self.predicted, posterior)
+            return self.recognised(posterior).named if self.is_of_the_unknown(question) else None
+        if (wanted := self._wanted(question)) is None:
             return None
         if self.unknown is None:
             is_solved = posterior is self.asked.posterior and self.asked.question.kind in _FROM_A_LAW
             return self._from_the_law(wanted, posterior) if is_solved and question.kind in _FROM_A_LAW else None
-        if wanted.at is not None and posterior.fixed.keys() == {self.unknown.symbol}:
+        x = self.unknown.symbol
+        if wanted.at is not None and posterior.fixed.keys() == {x}:
             chance = self._chance(wanted, posterior)
-            return _as_form(chance and At(chance, self.unknown.symbol, posterior.fixed[self.unknown.symbol]))
-        named = self.recognised(posterior).named
-        return named and self._read_off(wanted, self.unknown.symbol, named.components[0], posterior)
+            return None if chance is None else Quantity(At(chance, x, posterior.fixed[x]))
+        if question.kind == "mle" and not (wanted.x == x and posterior.likelihoods):
+            return None
+        named = self.recognised(posterior, with_prior=question.kind != "mle").named
+        return named and self._read_off(wanted, x, named.components[0], posterior)
 
     def following(self, x: Expr, taken: Component) -> Form | None:
         """The answer if x has this distribution."""
         wanted = self._wanted(self.asked.question)
-        return wanted and attempt(partial(self._read_off, wanted, x, taken, self.asked.posterior))
+        return attempt(partial(self._read_off, wanted, x, taken, self.asked.posterior)) if wanted else None
 
-    def predictive(self, y: Expr, posterior: Posterior) -> Expr | None:
-        """The density of a prediction."""
-        named = self.recognised(posterior).named
-        usual = named and self._usual(named.components[0])
-        chance = usual and self._chance(Wanted(y, at=y), posterior)
-        return usual.averaged(chance, named.xs[0]) if named and usual and chance else None
+    def is_of_the_unknown(self, question: Question) -> bool:
+        """Whether it names the one unknown, or means it."""
+        if self.unknown is None:
+            return False
+        means_it = not question.arguments and list(self.subjects) == [self.unknown]
+        return means_it or question.arguments == (tree.Name(self.unknown.name),)
 
     def _wanted(self, question: Question) -> Wanted | None:
+        if self.is_off:
+            return None
         name = ("wanted", question.kind, question.arguments, question.given)
         return once(self.asked.posterior, name, lambda: _wanted_by(replace(self.asked, question=question)))
 
@@ -106,6 +120,24 @@ class Shortcuts:
         return _as_form(wanted.read(usual)) if usual and wanted.read else None
 
     # Predictions.
+
+    def predictive(self, y: Expr, posterior: Posterior) -> Expr | None:
+        """The probability of each whole number y."""
+        named = self.recognised(posterior).named
+        usual = named and self._usual(named.components[0])
+        chance = self._chance(Wanted(y, at=y), posterior) if usual else None
+        return usual.averaged(chance, named.xs[0]) if named and usual and chance is not None else None
+
+    def _named_prediction(self, y: Expr, posterior: Posterior) -> Density | None:
+        named = self.recognised(posterior).named
+        usual = named and self._usual(named.components[0])
+        if normal := usual and self._normal_prediction(y, usual, posterior):
+            return _density(families.component_from(normal.family, normal.arguments), y, Range())
+        density, child = self.predictive(y, posterior), posterior.model.owner(y)
+        found = naming(value(density), y, child.span, posterior.facts) if density is not None and child else None
+        if child is None or found is None or found.distribution is None:
+            return None
+        return Density((y,), density, child.span, families.components_in(found.notation))
 
     def _child(self, y: Expr, posterior: Posterior) -> Variable | None:
         """The variable of y, if it is a new draw that depends on the unknown alone."""
@@ -144,19 +176,22 @@ class Shortcuts:
 
     # Recognising a posterior.
 
-    def recognised(self, posterior: Posterior) -> Recognition:
+    def recognised(self, posterior: Posterior, with_prior: bool = True) -> Recognition:
         """The family of the one unknown, straight from prior times likelihood."""
-        unknown = self.unknown
-        if unknown is None or posterior.overrides or posterior.fixed:
+        if self.unknown is None or posterior.overrides or posterior.fixed:
             return Recognition(None)
-        declared = posterior.model.owner(unknown.symbol) or unknown  # a slip may have changed its range
-        found = once(posterior, ("recognised", declared), partial(_recognised, declared, posterior))
-        return found or Recognition(None)
+        unknown = posterior.model.owner(self.unknown.symbol) or self.unknown  # a slip may have changed its range
+
+        def work() -> Recognition | None:
+            factors = [each.factor for each in posterior.likelihoods] + [posterior.prior(unknown)] * with_prior
+            joint = product_at(factors, {})  # which several slips may share
+            return once(self.asked.posterior, (joint, unknown), partial(_recognised, joint, unknown, posterior.facts))
+
+        return once(posterior, (unknown, with_prior), work) or Recognition(None)
 
 
-def _recognised(unknown: Variable, posterior: Posterior) -> Recognition:
-    x, span, facts = unknown.symbol, unknown.span, posterior.facts
-    joint = product_at([posterior.prior(unknown), *[each.factor for each in posterior.likelihoods]], {})
+def _recognised(joint: Expr, unknown: Variable, facts: Facts) -> Recognition:
+    x, span = unknown.symbol, unknown.span
     if holds(joint, Delta, Cases, Mixture) or not symbols_in(joint) - {x} <= facts.given:
         return Recognition(None)
     constant, kernel = product_of(joint, facts).split(x)
@@ -172,8 +207,11 @@ def _recognised(unknown: Variable, posterior: Posterior) -> Recognition:
         return Recognition(None, False)
     if not all(facts.positive(gap) for gap, _ in standard.requirements()):
         return Recognition(None, bool(facts.given))  # the engine would assume what is needed
-    component = families.component_from(*family)
-    return Recognition(Density((x,), families.scalar_density(component, x)[0], span, (component,)))
+    return Recognition(_density(families.component_from(*family), x, span))
+
+
+def _density(component: Component, x: Expr, span: Range) -> Density:
+    return Density((x,), families.scalar_density(component, x)[0], span, (component,))
 
 
 def _as_form(found: Expr | tuple[Expr | None, Expr | None] | None) -> Form | None:
@@ -200,7 +238,7 @@ def _of_an_event(asked: Asking) -> Wanted | None:
     event, is_odds = asked.conditions(asked.question.arguments), asked.question.kind == "odds"
     if not isinstance(event, Comparison) or event.args[3:]:
         return Wanted(event, at=ONE) if event.is_Symbol and not is_odds else None
-    (relation,), x, t = event.args[0].content, *event.args[1:]
+    relation, x, t = event.args[0].content[0], event.args[1], event.args[2]
     is_upper = relation[0] == ">"
     if not x.is_Symbol:
         x, t, is_upper = t, x, not is_upper

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from sympy import Expr
 
@@ -26,6 +27,8 @@ _DIGITS = 6
 
 
 def reading_as_text(claims: Sequence[Claim], forms: Sequence[Form], model: Model) -> str:
+    if len(forms) == 1:
+        return form_as_text(forms[0], model)
     texts = [form_as_text(form, model) for form in forms]
     links = [" " if text[0] == "∝" else _LINKS.get(claim.link, "; ") for claim, text in zip(claims, texts, strict=True)]
     return "".join(link + text for link, text in zip(["", *links[1:]], texts, strict=True))
@@ -90,7 +93,12 @@ def _plainly(expr: Expr) -> Quantity:
 
 
 def _text(expr: Expr, model: Model) -> str:
-    return as_text(expr, model if symbols_in(expr) else None)
+    if expr.is_Integer and 0 <= expr.p < 1000:
+        return str(expr.p)
+    return _printed(expr, model if symbols_in(expr) else None)
+
+
+_printed = lru_cache(maxsize=256)(as_text)  # a class spells one formula in many ways
 
 
 def _quantity(quantity: Quantity, model: Model) -> str:

@@ -27,7 +27,7 @@ from symbayes.marking.copies import with_formulas
 from symbayes.marking.forms import Component, Density, Form, Numbers, Quantity, Table, formulas_in
 from symbayes.marking.keys import absence_from, key_of, key_of_law
 from symbayes.marking.misreadings import Misread, Version, as_substitution, free_parameters, versions_of
-from symbayes.marking.shortcuts import Recognition, Shortcuts
+from symbayes.marking.shortcuts import Shortcuts
 from symbayes.model.build import build_model
 from symbayes.model.records import Observation, Variable
 from symbayes.model.scope import flat
@@ -127,11 +127,12 @@ class Case:
         return once(self.posterior, name, work)
 
     @cached_property
-    def _shortcuts(self) -> Shortcuts | None:
-        unknown = self.unknown if self.unknown and self.unknown.shape == "scalar" else None
-        return (
-            None if self.derives else Shortcuts(self.asked, None if not unknown or unknown.span.discrete else unknown)
-        )
+    def _shortcuts(self) -> Shortcuts:
+        unknown, xs = self.unknown, self.key.xs if isinstance(self.key, Density) else ()
+        if self.derives or unknown is None or unknown.shape != "scalar" or unknown.span.discrete:
+            return Shortcuts(self.asked, self.subjects, None, None, is_off=self.derives)
+        is_one_draw = self.is_prediction and len(xs) == 1 and [each.symbols for each in self.subjects] == [xs]
+        return Shortcuts(self.asked, self.subjects, unknown, xs[0] if is_one_draw else None)
 
     # Answers.
 
@@ -145,10 +146,10 @@ class Case:
             return self._substituted(self.answer(self.posterior, **changes), posterior)
         if not changes and self._is_beyond(posterior):
             return self.key
-        question = replace(self.question, text="", **changes) if changes else self._plain_question
+        question = replace(self.question, **changes) if changes else self.question
 
         def work() -> Form:
-            if found := attempt(partial(self._read_off, question, posterior)):
+            if found := attempt(partial(self._shortcuts.answer, question, posterior)):
                 return found
             own = posterior.model is self.posterior.model
             scope = self.asked.scope if own else questions.asking(question, posterior.inference).scope
@@ -158,11 +159,7 @@ class Case:
                 return absence_from(argument.steps)
             return key_of(result, question.kind, posterior.facts.given)
 
-        return posterior.remembered(("marking", question, self.derives), lambda: attempt(work))
-
-    @cached_property
-    def _plain_question(self) -> Question:
-        return replace(self.question, text="")
+        return once(posterior, (question.kind, question.arguments, question.given, self.derives), work)
 
     @cached_property
     def _apart_from_the_data(self) -> list[Variable]:
@@ -173,60 +170,35 @@ class Case:
 
     def _is_beyond(self, posterior: Posterior) -> bool:
         """Whether the slip is in a part of the model that the question does not touch."""
-        apart = self._apart_from_the_data if posterior.model is self.posterior.model else []
-        return bool(apart) and all(posterior.inference.density(v) is self.posterior.inference.density(v) for v in apart)
-
-    def _read_off(self, question: Question, posterior: Posterior) -> Form | None:
-        if self._shortcuts is None:
-            return None
-        if question.kind == "posterior":
-            return self._recognised(posterior).named if self._is_of_the_unknown(question) else None
-        if question.kind == "mle" and self._shortcuts.unknown and posterior.likelihoods:  # the mode under a flat prior
-            flat = self.with_flat_priors()
-            if isinstance(flat, Altered) and posterior is not self.posterior:
-                flat = replace(flat, inference=posterior.inference, evidence_from=posterior.likelihoods)
-            return flat and self._shortcuts.answer(replace(question, kind="map"), flat)
-        return self._shortcuts.answer(question, posterior)
+        apart, density = self._apart_from_the_data, self.posterior.inference.density
+        if not apart or posterior.model is not self.posterior.model:
+            return False
+        return all(v.symbol not in posterior.overrides and posterior.inference.density(v) is density(v) for v in apart)
 
     def is_recognised(self, posterior: Posterior) -> bool:
         """Whether the question asks for a posterior that needs no solving."""
-        is_asked = self.kind == "posterior" and self._is_of_the_unknown(self.question)
-        return is_asked and (isinstance(posterior, Substituted) or self._recognised(posterior).named is not None)
-
-    def _is_of_the_unknown(self, question: Question) -> bool:
-        """Whether it names the one unknown, or means it."""
-        unknown = self.unknown and (tree.Name(self.unknown.name),)
-        return question.arguments == unknown or (not question.arguments and self.subjects == [self.unknown])
-
-    def _recognised(self, posterior: Posterior) -> Recognition:
-        return self._shortcuts.recognised(posterior) if self._shortcuts else Recognition(None)
+        is_asked = self.kind == "posterior" and self._shortcuts.is_of_the_unknown(self.question)
+        return is_asked and (isinstance(posterior, Substituted) or bool(self._shortcuts.recognised(posterior).named))
 
     def _substituted(self, form: F | None, posterior: Substituted) -> F | None:
-        return form and posterior.remembered(form, lambda: with_formulas(form, posterior.formulas))
+        work = partial(with_formulas, form, posterior.formulas, worked=self.derives)
+        return form and posterior.remembered((form, self.derives), work)
 
     def kernel(self, posterior: Posterior) -> Expr | None:
         """A multiple of the density that the question asks for, where that needs no solving."""
 
         def work() -> Expr | None:
-            if not isinstance(self.key, Density) or posterior.overrides:
+            if not isinstance(self.key, Density) or posterior.overrides or isinstance(posterior, Substituted):
                 return None
-            if self.is_prediction:
-                return (
-                    self._shortcuts.predictive(self.key.xs[0], posterior)
-                    if self._shortcuts and not self.key.xs[1:]
-                    else None
-                )
-            unknowns = posterior.model.variables_of(x for each in self.posterior.unknowns for x in each.symbols)
+            if self._shortcuts.predicted is not None:
+                return self._shortcuts.predictive(self._shortcuts.predicted, posterior)
+            unknowns = posterior.model.variables_of(x for each in self.unknowns for x in each.symbols)
             factors = [*[each.factor for each in posterior.likelihoods], *map(posterior.prior, unknowns)]
             xs = frozenset().union(*[factor.symbols for factor in factors]) - posterior.facts.given
             is_whole = xs == set(self.key.xs) and not any(factor.axes for factor in factors)
             return product_at(factors, {}) if is_whole else None
 
-        return (
-            None
-            if isinstance(posterior, Substituted)
-            else posterior.remembered((self, "kernel"), lambda: attempt(work))
-        )
+        return once(posterior, (self, "kernel"), work)
 
     def instead(self, **changes: Any) -> Form | None:
         """The right answer to another question."""
@@ -333,7 +305,7 @@ class Case:
         def work() -> list[Posterior]:
             return list(map(posterior_in, versions_of(self.solved.model, changes)))
 
-        return self._once((*changes.items(), self._free_parameters), work) or []
+        return self._once((tuple(changes.items()), self._free_parameters), work) or []
 
     @cached_property
     def likelihood(self) -> Product | None:
@@ -354,9 +326,9 @@ class Case:
             return self._substituted(self.named_posterior(truncated=truncated), posterior)
         posterior = posterior or self.posterior
         variable = self.subjects[0] if len(self.subjects) == 1 and not self.is_prediction else self.unknown
-        is_itself = self._is_of_the_unknown(self.question) if self.kind == "posterior" else variable is self.unknown
-        if is_itself and not truncated and not (self.kind == "posterior" and posterior is self.posterior):
-            named, may_be_named = self._recognised(posterior)
+        is_a_slip = posterior is not self.posterior and self._shortcuts.is_of_the_unknown(self.question)
+        if not truncated and (is_a_slip if self.kind == "posterior" else variable is self.unknown):
+            named, may_be_named = self._shortcuts.recognised(posterior)
             if named or not may_be_named:
                 return named
         if self.kind == "posterior":
@@ -385,9 +357,10 @@ class Case:
             name: tuple(Quantity(changes[name](entry.expr)) for entry in entries) if name in changes else entries
             for name, entries in component.arguments.items()
         }
-        name = (named, tuple(arguments.items()))
-        component = self._once(name, lambda: replace(named.components[0], arguments=arguments)) or component
-        if self._shortcuts and named.span and (found := self._shortcuts.following(named.xs[0], component)):
+        component = self.posterior.remembered(
+            (named, *arguments.items()), partial(replace, component, arguments=arguments)
+        )
+        if named.span and (found := self._shortcuts.following(named.xs[0], component)):
             return found
         changed = self._once((component, self.kind == "posterior"), lambda: self._density(named, component))
         return changed if self.kind == "posterior" or changed is None else self.following(changed)

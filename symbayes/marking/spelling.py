@@ -20,6 +20,8 @@ _SIGNS["-"] += "─"
 _ONE_SIGN = str.maketrans({typed: sign for sign, spellings in _SIGNS.items() for typed in spellings})
 
 _DIFFERENTIAL = re.compile(rf"(?<![A-Za-z])d ?(?=(?:{'|'.join(GREEK)}|[A-Za-z])(?![A-Za-z])|[α-ω])")
+_SPACES = re.compile(r"[^\S\n]+")
+_GREEK_ONLY = re.compile(r"[\x00-\x7fα-ω∝≈±∈∞∫√]*")  # which needs no change
 _RAISED_POINT = re.compile(r"[^\d]*\d+·\d+ ?%?")
 _SLASHED = re.compile(r"(?:\d*\.\d+%?|\d+%)(?: ?/ ?(?:\d*\.\d+%?|\d+%))+")  # 54% / 31% / 15%
 _COMMAS = re.compile(r"(?<![\w.])\d+(?:,\d+)+(?:\.\d+)?")
@@ -29,10 +31,13 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 def plain(text: str) -> str:
     """The text without LaTeX, raised or lowered letters, or second spellings of a sign."""
     text = without_latex(text).replace("`", "")
-    if not text.isascii():
+    if not (text.isascii() or _GREEK_ONLY.fullmatch(text)):
         text = _without_unicode(text)
-    text = re.sub(r"[^\S\n]+", " ", text).strip()
-    return _with_differentials(in_plain_phrases(_with_differentials(text)))  # dp may also be decimal places
+    text = (text if text.isprintable() and "  " not in text else _SPACES.sub(" ", text)).strip()
+    if "∫" in text:  # before the phrases, since dp may also be decimal places
+        text = _with_differentials(text)
+    text = in_plain_phrases(text)
+    return _with_differentials(text) if "∫" in text else text
 
 
 def _with_differentials(text: str) -> str:
@@ -60,10 +65,10 @@ def spellings(text: str, is_list: bool = False) -> list[str]:
     if is_list and _SLASHED.fullmatch(text):
         text = text.replace("/", ", ")
     found = [text]
-    if _COMMAS.search(text):
+    if "," in text and _COMMAS.search(text):
         found = [_commas_as(text, role) for role in ("thousands", "decimal", "separator")] + [text] * is_list
-    for pattern, likelier in _TWO_WAYS:
-        if pattern.search(text):
+    for cue, pattern, likelier in _TWO_WAYS:
+        if cue in text and pattern.search(text):
             found = [*[pattern.sub(likelier, each) for each in found], *found]
     return list(dict.fromkeys(each.replace("·", "*") for each in found))
 
@@ -73,17 +78,22 @@ def _mixed_number(match: re.Match[str]) -> str:
     return f"({whole} + {top}/{bottom})" if int(top) < int(bottom) else match.group()
 
 
-# Each has the reading that the grammar gives it, and a likelier one.
-_TWO_WAYS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
-    (re.compile(r"(?<![\w.^_/])(\d{1,9}) ?\(\((\d{1,9})\)/\((\d{1,9})\)\)(?!\^)"), _mixed_number),
-    (re.compile(r"(?:^|(?<=[=≈]))( ?-?\d+\.\d*)\((\d{1,9})\)$"), lambda match: match[1] + match[2] * 12),  # 0.58(3)
-    (re.compile(r"(?<=\d\*10)-(?=\d+$)"), "^-"),  # 3.5 x 10-2, whose power was flattened when it was pasted
+# Each has the reading that the grammar gives it, and a likelier one. First comes a cue that is quick to look for.
+_TWO_WAYS: list[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
+    (")/(", re.compile(r"(?<![\w.^_/])(\d{1,9}) ?\(\((\d{1,9})\)/\((\d{1,9})\)\)(?!\^)"), _mixed_number),
     (
+        "(",
+        re.compile(r"(?:^|(?<=[=≈]))( ?-?\d+\.\d*)\((\d{1,9})\)$"),
+        lambda match: match[1] + match[2] * 12,
+    ),  # 0.58(3)
+    ("10-", re.compile(r"(?<=\d\*10)-(?=\d+$)"), "^-"),  # 3.5 x 10-2, whose power was flattened when it was pasted
+    (
+        ":",
         re.compile(r"(?<![\w.*])\(?([\d.]+):([\d.]+)\)?(?= \* )|(?<= \* )\(?([\d.]+):([\d.]+)\)?"),
         r"(\1\3/\2\4)",
     ),  # odds
-    (re.compile("·"), "."),  # a raised decimal point
-    (re.compile(r"\be\^(?:\(-([\d.]+)\)|-([\d.]+))([α-ω]|[a-z]+\b)(?![\^(_])"), r"e^(-\1\2\3)"),  # e^-7λ
+    ("·", re.compile("·"), "."),  # a raised decimal point
+    ("e^", re.compile(r"\be\^(?:\(-([\d.]+)\)|-([\d.]+))([α-ω]|[a-z]+\b)(?![\^(_])"), r"e^(-\1\2\3)"),  # e^-7λ
 ]
 
 

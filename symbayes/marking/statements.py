@@ -5,21 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from symbayes.marking.claims import is_name
 from symbayes.marking.errors import CHARACTERS, ambiguous, too_costly
 from symbayes.marking.expected import Expected
 from symbayes.marking.items import INEQUALITIES, Item, Items, at, group, has, sign, split, unwrapped, walk, written
-from symbayes.marking.sentences import MEANINGFUL, with_asides
+from symbayes.marking.sentences import MEANINGFUL, OPENS, Role, is_one_formula, with_asides
 from symbayes.marking.vocabulary import Vocabulary, bare, family_named, words
 
-Role = Literal["plain", "conclusion", "remark", "reason"]
-
-_OPENS: dict[str, Role | None] = dict.fromkeys((",", ";", "\n", ".", "and", "but", "while", "whereas"))
-_OPENS |= dict.fromkeys(("so", "thus", "hence", "therefore", "then", "giving", "yields", "⇒", "→"), "conclusion")
-_OPENS |= dict.fromkeys(("where", "with", "assuming", "using", "compared", "versus", "vs"), "remark")
-_OPENS |= dict.fromkeys(("because", "since"), "reason")
 _RELATIONS = ("=", "≈", "∝", "~", ":", "is", "are", "was", "be")
 # What a label may call each kind of answer. The earlier rows come first: a `prior mean` is not a mean.
 _TOPICS = {
@@ -96,6 +89,8 @@ class _Statement:
 
 def the_answer(items: Items, expected: Expected, vocabulary: Vocabulary) -> Items:
     """Without the working that leads up to the answer and the remarks that follow it. In doubt, a statement stays."""
+    if is_one_formula(items):
+        return items
     statements = _statements(with_asides(items, vocabulary))
     if len(statements) < 2:
         return items
@@ -118,7 +113,7 @@ def _statements(items: Items) -> list[_Statement]:
         last = found[-1]
         if item.text == "gives" and has(items[position:], "="):
             item = item._replace(text="giving")
-        if item.text not in _OPENS or (item.text == "and" and is_in_range) or _is_in_label(last.items, items, position):
+        if item.text not in OPENS or (item.text == "and" and is_in_range) or _is_in_label(last.items, items, position):
             last.items.append(item)
             is_in_range = item.text == "between" or (is_in_range and item.text != "and")
             continue
@@ -126,7 +121,7 @@ def _statements(items: Items) -> list[_Statement]:
             goes_on = last.role in ("remark", "reason") and found[1:] and item.text in (",", "and")
             found.append(last := _Statement([], last.role if goes_on else "plain", []))
         last.opening.append(item)
-        last.role = _OPENS[item.text] or last.role
+        last.role = OPENS[item.text] or last.role
     return found if found[-1].items or not has(found[-1].opening, "and") else []
 
 

@@ -166,7 +166,15 @@ class Usual:
 
     @cached_property
     def mode(self) -> Expr | None:
-        return self._provided(*self.summaries.mode)
+        return self._provided(*self.summaries.mode) if self._peak_at_an_end is None else self._peak_at_an_end
+
+    @cached_property
+    def _peak_at_an_end(self) -> Expr | None:
+        """Where the density is greatest, if it is finite and falls all the way from there."""
+        a, b = map(value, self.arguments.values()) if self.family in ("Beta", "Gamma") else (None, None)
+        if self.family == "Pareto" or (a is ONE and (self.family == "Gamma" or self._are_positive(Plus(b, -1)))):
+            return self.summaries.lo
+        return ONE if self.family == "Beta" and b is ONE and self._are_positive(Plus(a, -1)) else None
 
     def tail(self, t: Expr, is_upper: bool) -> Expr | None:
         lo, hi = self.summaries.lo, self.summaries.hi
@@ -205,10 +213,14 @@ class Usual:
         return self.quantile(Times(HALF, minus(1, level))), self.quantile(Times(HALF, Plus(1, level)))
 
     def shortest_interval(self, level: Expr) -> tuple[Expr | None, Expr | None]:
-        """Around a single peak, the density is the same at its two ends."""
+        """Around a peak inside the range, the density is the same at its two ends."""
         if self.family == "Normal":
             return self.interval(level)
-        if self.summaries.quantile or not self._is_searchable or self.mode is None or symbols_in(level):
+        if self._peak_at_an_end is not None:
+            is_falling = self._peak_at_an_end is self.summaries.lo
+            end = self.quantile(level if is_falling else minus(1, level))
+            return (self.summaries.lo, end) if is_falling else (end, self.summaries.hi)
+        if not self._is_searchable or self.mode is None or symbols_in(level):
             return None, None
         with balls.precision(_BITS):
             mode, hi, target = (balls.ball(each) for each in (self.mode, self.summaries.hi, level))

@@ -193,7 +193,7 @@ def _check(tokens: Sequence[Token]) -> None:
             raise ProblemError(
                 f"The numbers {previous} and {token} stand side by side. Put a comma or an operator between them."
             )
-        if len(tokens) <= limits.NESTING:
+        if len(tokens) <= limits.NESTING // 2:  # too few to nest past the limit
             continue
         after_operand = previous.type in ("NUMBER", "NAME", "_BANG", *CLOSERS)
         if token.type in OPENERS:
