@@ -125,6 +125,19 @@ def test_so_do_formulas_in_a_general_sample_and_each_slip_is_named(model):
         assert slips and all(each.name in solution.check(question, each.text).mistakes for each in slips)
 
 
+@pytest.mark.usefixtures("unhurried")
+def test_so_does_an_answer_longer_than_the_usual_limit():
+    solution = symbayes.solve("given a, b, s; t ~ Gamma(a, rate=b); x ~ Poisson(t + s); observe x = 40", "variance")
+    assert len(solution["variance"].render("latex", detail="answers")) > 4000
+    assert_that_each_printed_answer_passes(solution)
+
+
+def test_a_dirichlet_that_is_too_long_to_print_can_be_typed_in_full():
+    solution = solution_of(f"p ~ Dirichlet({[1] * 30}); c ~ Categorical(p); observe c = [1, 2, 2]")
+    verdicts = [solution.check("posterior", f"Dirichlet({[2, k, *[1] * 28]})").verdict for k in (3, 2)]
+    assert verdicts == ["correct", "incorrect"]
+
+
 def test_only_the_sum_that_the_key_keeps_is_an_answer():
     solution = solution_of("n ~ Binomial(40, 1/2)")
     kept = "Σ_(n=0)^40 C(40, n) √n / 2^40"

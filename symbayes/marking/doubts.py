@@ -49,14 +49,7 @@ def doubt_about(claims: Sequence[Claim], right: Sequence[Form | None], key: Form
         and claims[1].link == "~"
     ):
         return "This gives the distribution of something other than the variable itself."
-    rounded = judge.relaxed(rounded=True)
     is_chain = all(claim.link in ("=", "≈") for claim in claims[1:])
-    if (
-        right[-1]
-        and is_chain
-        and all(isinstance(form := c.options[0], Quantity) and rounded.agrees(form, key) for c in wrong)
-    ):
-        return "The last member is right, but an earlier one only as far as the rounded numbers in it go."
     if right[0] and is_chain and all(_is_rough_fraction(claim, key, judge) for claim in wrong):
         return "The first member is right, and a fraction after it is only near."
     doubts = [next(filter(None, (_doubt(claim, form, key, judge) for form in claim.options)), None) for claim in wrong]

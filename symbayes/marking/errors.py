@@ -3,6 +3,7 @@
 from symbayes.marking.mark import Cause
 
 CHARACTERS = 4_000
+CHARACTERS_PER_PART, MOST_CHARACTERS = 12, 20_000  # where the key itself is longer than that
 MEMBERS = 60  # of one chain or list
 WORDS = 25  # of prose around one answer
 SECONDS_TO_JUDGE = 0.8

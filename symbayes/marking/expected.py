@@ -29,6 +29,7 @@ class Expected:
     ends: tuple[Expr, Expr] | None = None  # of the support, for an interval with one end left out
     admits_integrals: bool = False  # whether the density itself has no closed form
     sums: tuple[Expr, ...] = ()  # those that the exact answer itself keeps
+    formulas: tuple[Expr, ...] = ()  # of the key
     may_tie: bool = False
     # To tell the answer's label from that of other statements:
     kind: str = ""
@@ -43,9 +44,10 @@ class Expected:
 def expected_for(case: Case, result: Result | None) -> Expected:
     inside = case.question.text.partition("(")[2].removesuffix(")").partition("|")[0]
     subject = bare(spelt(inside.replace("next ", ""))) or "".join(bare(variable.name) for variable in case.subjects)
-    sums = tuple(part for formula in formulas_in(case.key) for part in parts_of_kind(formula, SumOf))
-    is_prior = case.posterior.stage == 0
-    return replace(_of_shape(case, result), sums=sums, kind=case.kind, subject=subject, is_prior=is_prior)
+    formulas, is_prior = tuple(formulas_in(case.key)), case.posterior.stage == 0
+    sums = tuple(part for formula in formulas for part in parts_of_kind(formula, SumOf))
+    shaped = _of_shape(case, result)
+    return replace(shaped, sums=sums, formulas=formulas, kind=case.kind, subject=subject, is_prior=is_prior)
 
 
 def _of_shape(case: Case, result: Result | None) -> Expected:

@@ -26,7 +26,7 @@ from symbayes.expressions.core import (
     value,
 )
 from symbayes.expressions.held import Plus, Power, Times, minus, plus, root, times
-from symbayes.expressions.notation import Applied, Joined, Listing, Word, applied, enclosed
+from symbayes.expressions.notation import ELLIPSIS, Applied, Joined, Listing, Word, applied, enclosed
 from symbayes.inference import outcomes
 from symbayes.inference.law import naming
 from symbayes.marking.errors import Unreadable
@@ -390,6 +390,8 @@ def components_in(notation: Expr | None) -> tuple[Component, ...]:
         arguments = {
             name: tuple(map(Quantity, outcomes.entries(each))) for name, each in zip(form.names, given, strict=True)
         }
+        if any(entry.expr == ELLIPSIS for entries in arguments.values() for entry in entries):  # a long vector
+            return ()
         found.append(Component(family, form, arguments, Quantity(weight), shift))
     return tuple(found)
 

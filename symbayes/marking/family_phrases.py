@@ -65,11 +65,14 @@ with_families_as_calls = Rewriting(
         rf"^((?:mean|shape|α|alpha|μ)\b[^()]*), (?:so )?(?:it is )?(?:an? )?({FAMILY_IN_WORDS})(?: distribution)?\.?$",
         r"\2, \1",
     ),
+    ("cent", r"\bcent(?:re|ere)d (?:at|on) (\S+?),?(?: with| and)? (?=sd|var)", r"mean \1, "),
+    ("=", r"\b(a|α|alpha) ?= ?(b|β|beta) ?= ?([\d./]*\d)", r"\1 = \3, \2 = \3"),
+    (")", rf"^((?:mean|shape|α|alpha|a|μ)\b[^()]*) \(({FAMILY_IN_WORDS})(?: distribution)?\)\.?$", r"\2, \1"),
     (". ‖; ", rf"\b({FAMILY_IN_WORDS})((?: distribution)?)[.;] (?=(?:its|the) )", r"\1\2 with "),
     ("distribution", rf"\b({FAMILY_IN_WORDS})[- ]distribution ?(?=\()", r"\1"),
     (
         " ",
-        rf"\b(?:an? )?({FAMILY_IN_WORDS})(?:[- ]distribution| density| dist\.?|ly distributed| distributed)?"
+        rf"\b(?:an? )?({FAMILY_IN_WORDS})(?:[- ]distribution| density| dist\.?|ly distributed|[- ]distributed)?"
         r"(?:,? with|,|:| -|(?= \d[^ ]*,| (?:mean|shape|rate)\b)) "
         r"(?:(?:the )?(?:updated |new |shape (?=parameters))?(?:parameters?|params):? )?(.*[\d+].*?)\.?$",
         _as_call,

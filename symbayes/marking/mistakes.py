@@ -207,7 +207,11 @@ def _odds_for_probability(case: Case) -> Slips:
 
 @mistake("odds-for-bayes-factor", "These are the posterior odds. Divide them by the prior odds.", "bayes_factor")
 def _odds_for_bayes_factor(case: Case) -> Slips:
-    yield case.instead(kind="odds")
+    chances = [case.number_from(case.posterior, kind="P", arguments=(each,)) for each in case.question.arguments]
+    if len(chances) == 2:  # of one hypothesis against another
+        yield None if None in chances else Quantity(Over(*chances))
+    else:
+        yield case.instead(kind="odds")
 
 
 @mistake("prior-for-posterior", "This is what the prior gives. Update it with the data first.", _FROM_THE_POSTERIOR)

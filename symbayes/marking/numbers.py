@@ -23,7 +23,7 @@ from symbayes.expressions.core import (
     value,
 )
 from symbayes.expressions.functions import BesselK, Function, Phi, Polygamma, Polylog, Probability, UpperGamma, Zeta
-from symbayes.expressions.held import Approximate, At, Decimal, Dot, Minus, Over, Plus, Power, Times
+from symbayes.expressions.held import Approximate, At, Constant, Decimal, Dot, Minus, Over, Plus, Power, Times
 from symbayes.marking.errors import too_costly
 from symbayes.marking.points import FIRST_BITS, NOWHERE, Point, ball_of
 from symbayes.numeric import balls
@@ -103,11 +103,21 @@ def is_numerical(expr: Expr) -> bool:
     return holds(expr, Approximate, IntegralOf, SumOf, Bracket)
 
 
+def _typed_parts(expr: Expr) -> set[Expr]:
+    """Each part once. What a constant's name stands for is the key's own, and hides nothing."""
+    found, pending = set(), [expr]
+    while pending:
+        if (part := pending.pop()) not in found and not isinstance(part, Constant):
+            found.add(part)
+            pending += part.args
+    return found
+
+
 @lru_cache(maxsize=64)
 def _hiding_places(expr: Expr) -> tuple[float, list[tuple[Expr, bool, tuple[Expr, ...]]]]:
     """The bits in its numbers; and each part that may hide a small argument, with whether it is a sum."""
     typed, found = 0.0, []
-    for part in parts(expr):
+    for part in _typed_parts(expr):
         if part.is_Rational:
             typed += 3.33 * digits_of(part)
         elif (is_sum := getattr(part, "is_sum", part.is_Add)) or isinstance(part, Function):

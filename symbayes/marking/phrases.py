@@ -48,6 +48,10 @@ _PHRASES = Rewriting(
         " rounded ",
     ),  # to 3 d.p.
     ("\n", r"(?<=[^-\n][-+*/(<>])\n|(?<=[<>]=)\n|\n(?=[<>])", " "),  # a formula that runs on
+    (" -", r"(?<=[\d%)]) --? (?=[a-z]{2,} [a-z]+ [a-z][a-z ']*[.!]?$)", ", "),  # a remark after a dash
+    ("which", r"(?<=[)\]\d]),? which (?:does not |just )?(?:(?:in|ex)clude|contain|cover)s? (?:zero|[-\d./]+)\.?$", ""),
+    ("(no ", r"(?<=[\d%)]) \(no [a-z]+ (?:coefficient|constant|factor|rounding)[a-z ]*\)", ""),
+    ("false", r"\bfalse[- ](?:positive|negative|alarm)s?\b", "errors"),
     (" <- ‖ # ", r"(?<=[\d)]) (?:<-|#) [a-z][^\d]*$", ""),  # a comment
     ("from", r"(?<=[\d%]),? \(?(?:up|down) from [\d./]+%?\)?", ""),
     (
@@ -109,7 +113,7 @@ _PHRASES = Rewriting(
     ("->", r"->", "→"),
     ("+/-‖+-‖+ -‖plus", r"\+/-|\+ ?-(?= )|(?<=\d)\+-|\bplus or minus\b", "±"),
     ("x‖times", r"(?<=[\d)%]) ?(?:x|times) ?(?=\d)", "*"),  # 3.5 x 10^-2
-    (".", r"(?<=[\d)])\.(?=[α-ω(]|theta|lambda|exp|e\^)", "*"),  # 10296.θ^7
+    (".", r"(?<=[\d)])\.(?!\(\d+\)$)(?=[α-ω(]|theta|lambda|exp|e\^)", "*"),  # 10296.θ^7
     # Signs in words.
     (
         "i.e‖that is‖which is‖ or ",
@@ -123,6 +127,8 @@ _PHRASES = Rewriting(
     (" out‖ over‖ in‖ divided‖ per", r"(?<=\d) (?:out of(?: every)?|over|in(?: every)?|divided by|per) (?=\d)", "/"),
     ("zero", r"\bzero\b", "0"),
     ("minus‖negative", r"(?:^|(?<=is )|(?<== )|(?<=about ))(?:minus|negative) (?=[\d.])", "-"),
+    ("recurring‖repeating", r"\.(\d) (?:recurring|repeating)\b", lambda match: "." + match[1] * 12),
+    ("50-50‖fifty", r"^(?:50-50|fifty[- ]fifty)(?=$|[,.] | \()", "1/2"),
     ("recurring‖repeating", r"(?<=\d) (?:recurring|repeating)\b", ""),
     ("sum of", r"(?<![a-z])sum of (?:the |all )?([xy])(?:_?i|'s| is)?\b", r"∑ \1_i"),
     ("inf‖oo", r"\b(?:infinity|infty|inf|oo)\b", "∞"),

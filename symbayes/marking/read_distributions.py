@@ -72,7 +72,9 @@ class DensityReader:
                 is_chained = links[0] in ("=", "≈", "∝", "~") and not first.opening.words
                 is_aside = not is_chained and stands_apart(first.opening, bool(first.label))
                 found.append(Claim(options, "~" if links[-1] == "~" else links[0], is_aside, has(items, *_CUTTING)))
-        if found[1:] and not any(map(self._is_distribution, found)):
+        is_list = bool(found[1:]) and found[1].link == "," and not self._is_distribution(found[0])
+        has_family = any(getattr(claim.options[0], "components", ()) for claim in found)
+        if found[1:] and not has_family and (is_list or not any(map(self._is_distribution, found))):
             raise ambiguous("These are numbers, and a distribution is asked for. Name its family too.")
         return found
 

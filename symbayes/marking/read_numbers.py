@@ -91,7 +91,7 @@ class NumberReader:
     def _restated(self, member: Member) -> list[Member]:
         """7/12 (0.583) gives one number twice, where 120 (0.5) is a product."""
         *head, last = member.items
-        if head and head[-1].kind != "sign" and last.text == "()" and not last.tight:
+        if head and head[-1].kind != "sign" and last.text in ("()", "[]") and not last.tight:
             if member.words and self.translator.vocabulary.knows(member.words[-1]) and head[0].text.isdigit():
                 return [replace(member, items=head)] if not head[1:] else [member]  # door 2 (2/3)
             with suppress(Unreadable):

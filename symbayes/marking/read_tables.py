@@ -39,7 +39,7 @@ as_rows = Rewriting(
     ("\n", rf"(?<=\n)({_CELL})\.?(?: {_NUMBER})* ({_NUMBER}(?: ≈ {_NUMBER})?)$", r"\1: \2"),
     (" - ", rf"(?:^|(?<=, )|(?<=; ))([^\W\d][\w ]*|\d+) - (?={_NUMBER}(?:$|[,;]))", r"\1: "),  # sick - 0.09
     ("impossible‖ruled", r"\b(?:is )?(?:impossible|ruled out)\b", "has 0"),
-    (" / ", r"(?<=[\d%]) / (?=[^\W\d][\w ]*[:=])", "; "),
+    (" / ", r"(?<=[\d%]) / (?=[^\W\d][\w ]*[:=]|[^\W\d]{2,} \.?\d)", "; "),
     ("\n", r"\A[^\d\n]*\n+(?=.*\d.*\n)", ""),  # a heading
 )
 _DENIALS = ("not", "no", "non", "¬", "~", "!")
@@ -115,6 +115,9 @@ class TableReader:
         if not parts and at(row, 0).kind == "number" and row[1:] and not row[1].tight and row[1].kind != "sign":
             parts = [list(unwrapped(row[1:])), list(row[:1])]  # 68% fair
         hypothesis = self._hypothesis(parts[0]) if len(parts) == 2 else None
+        if hypothesis is None and len(row) == 2 and row[1].text == "()" and not row[1].tight:  # 20 (62.5%)
+            parts = [list(row[:1]), list(row[1].inside)]
+            hypothesis = self._hypothesis(parts[0])
         if hypothesis is None:
             return []
         if at(parts[1], 0).text == at(parts[0], 0).text == "P" and (others := self._row(parts[1])):  # P(3) = P(4) = 3/8

@@ -7,10 +7,19 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 
-from symbayes.expressions.core import INFINITY, Label
+from symbayes.expressions.core import INFINITY, Label, parts
 from symbayes.marking.claims import Claim
-from symbayes.marking.errors import CHARACTERS, WORDS, Unreadable, ambiguous, too_costly
+from symbayes.marking.errors import (
+    CHARACTERS,
+    CHARACTERS_PER_PART,
+    MOST_CHARACTERS,
+    WORDS,
+    Unreadable,
+    ambiguous,
+    too_costly,
+)
 from symbayes.marking.expected import Expected
 from symbayes.marking.family_phrases import with_families_as_calls
 from symbayes.marking.forms import Absence, Lack, Quantity
@@ -74,7 +83,7 @@ def as_typed(answer: object) -> str:
     try:
         return str(answer)
     except ValueError:  # Python will not write an integer of more than 4,300 digits
-        return "9" * (CHARACTERS + 1)
+        return "9" * (MOST_CHARACTERS + 1)
 
 
 @dataclass(frozen=True)
@@ -87,8 +96,8 @@ class Reader:
 
     def readings(self, text: str) -> list[Reading]:
         """Each way to read the text: there are several only where a comma or a mixed number leaves a choice."""
-        if len(text) > CHARACTERS:
-            raise too_costly(f"The answer is longer than the limit of {CHARACTERS:,} characters.")
+        if len(text) > CHARACTERS and len(text) > (longest := self._longest()):
+            raise too_costly(f"The answer is longer than the limit of {longest:,} characters.")
         text = plain(text)
         if not text:
             raise Unreadable("There is no answer here.", "blank")
@@ -103,6 +112,11 @@ class Reader:
                 with suppress(Unreadable):
                     return self._as_spelt(looser)
             raise
+
+    def _longest(self) -> int:
+        """A long key makes room for an answer as long as itself."""
+        size = sum(1 for formula in self.expected.formulas for _ in islice(parts(formula), MOST_CHARACTERS))
+        return min(max(CHARACTERS, CHARACTERS_PER_PART * size), MOST_CHARACTERS)
 
     def _as_spelt(self, text: str) -> list[Reading]:
         if self.expected.shape == "distribution" and not any(isinstance(v, Label) for v in self.expected.values):

@@ -55,11 +55,13 @@ _REPAIRS = {
         ("", r"\b(p(?:norm|beta|gamma)\(.*), ?lowertail ?= ?F(?:ALSE)?\)", r"(1 - \1))"),
         ("", r"\b([dp]norm\([^=]*)(?:mean|loc) ?=([^=]*,) ?(?:sd|scale) ?=", r"\1\2"),
         ("", r"\b(pgamma\([^=]*)shape ?=([^=]*,) ?rate ?=", r"\1\2"),
+        ("", r"(?<=[\d%]) ?[<>] ?(?:0?\.5|1/2|50 ?%|0?\.05|0?\.95)(?=,? (?:so|hence|thus)\b)", ""),  # a threshold
         ("", r"#(?=\d)|^± ?", ""),
         ("", rf"\bthe ({'|'.join(_ORDINALS)})\b", lambda match: str(_ORDINALS.index(match[1]) + 1)),
     ),
     "odds": Rewriting(
         re.NOFLAG,
+        ("", r"(?<=\d) ?[<>] ?(?:1|3|10)(?=,? (?:so|hence|thus)\b)", ""),  # a threshold
         ("", r"(?<=\d) ?(?:[x*]$|(?:x|times)(?: (?:more|as) (?:likely|probable)\b[^\d]*|\.?$))", ""),
     ),
     "list": Rewriting(

@@ -16,7 +16,7 @@ _RAISED = re.compile(r"[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱᵃᵇᶜᵈᵏᵐᵖ�
 _LOWERED = re.compile(r"[₀-₉₊₋₌ᵢⱼₐₑₒₓₖₘₙₚₛₜ]+")
 _SIGNS = {"-": "−–—‐‑‒", "*": "×·⋅∗•∙✕", "/": "÷⁄∕", "~": "∼˜", "|": "∣│", "≈": "≃≅≒", "'": "’′‘", "": "\ufeff\u200b"}
 _SIGNS |= {"<=": "≤⩽≦", ">=": "≥⩾≧", "=": "≡", "⇒": "⟹∴", "...": "⋯"}
-_SIGNS["-"] += "─"
+_SIGNS |= {"-": _SIGNS["-"] + "─", "±": "∓"}
 _ONE_SIGN = str.maketrans({typed: sign for sign, spellings in _SIGNS.items() for typed in spellings})
 
 _DIFFERENTIAL = re.compile(rf"(?<![A-Za-z])d ?(?=(?:{'|'.join(GREEK)}|[A-Za-z])(?![A-Za-z])|[α-ω])")

@@ -80,6 +80,12 @@ class _Statement:
         is_call = has(last.inside, ",") or (bool(last.inside) and has(self.items, "~"))
         return is_call and called.kind == "name" and called.text != "B" and bool(family_named(called.text))
 
+    @property
+    def concludes_with_a_family(self) -> bool:
+        """As in `Beta(1, 3) → Beta(8, 6)`, or after `so the posterior is`."""
+        is_posterior = self.role == "conclusion" and (has(self.opening, "→") or "posterior" in self.names)
+        return is_posterior and self.is_family
+
     @cached_property
     def names(self) -> list[str]:
         """The words and names of its label, each part of θ_MAP on its own; or, with no label, its words."""
@@ -158,7 +164,7 @@ class _Chooser:
         """The one that is best labelled as what was asked; or else the conclusion; or else the first."""
         stated = [each for each in valued if each.role not in ("remark", "reason") and ranks[each] >= 0]
         if labelled := [each for each in stated if ranks[each] > 0]:
-            return max(labelled, key=ranks.__getitem__)
+            return max(labelled, key=lambda each: (ranks[each], each.concludes_with_a_family))
         concluded = [each for each in stated if each.role == "conclusion"]
         return concluded[-1] if concluded else valued[0] if valued[0] in stated else None
 
@@ -167,9 +173,12 @@ class _Chooser:
         is_reason = statement.role == "reason"
         is_reason |= rank == 0 and not is_before and statement.items[0].text == "not"  # 0.91, not 0.9999
         is_comparison = has(statement.items, *_COMPARING) and not is_before
-        is_comparison &= len(statement.names) > 1 and not has(statement.items[-1:], "that", "this", "it")
+        is_wordy = len(statement.names) > 1 or sum(item.kind == "word" for item in statement.items) > 4
+        is_comparison &= is_wordy and not has(statement.items[-1:], "that", "this", "it")
         if rank is None:  # words alone are passed over later, unless one of them may change the answer
             return is_reason or is_comparison
+        if is_before and statement.is_family and main.concludes_with_a_family:
+            return True
         if rank < 0 or is_reason or (0 < rank < best and self.expected.shape not in ("interval", "vector")):
             return True
         is_used = not is_before and any(_is_spelt_like([item], statement.head[:1]) for item in walk(main.body))
