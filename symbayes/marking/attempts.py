@@ -13,15 +13,23 @@ from symbayes.marking.errors import SECONDS_FOR_A_SLIP
 T = TypeVar("T")
 
 
+def quietly(work: Callable[[], T]) -> T | None:
+    """A slip may leave a model that is invalid or improper. It then explains no answer, and that is all."""
+    try:
+        return work()
+    except OutOfTime:
+        raise
+    except Exception:  # the engine is being given models that it would never accept from an author
+        return None
+
+
 def attempt(work: Callable[[], T]) -> T | None:
-    """A slip may leave a model that is invalid, improper or too hard. It then explains no answer, and that is all."""
+    """The same, for work that may also be too hard."""
     try:
         with limits.time_limit(SECONDS_FOR_A_SLIP):
-            return work()
+            return quietly(work)
     except OutOfTime:
         limits.check_time()  # if the whole answer's time is up, the slip is left for the next answer
-    except Exception:  # the engine is being given models that it would never accept from an author
-        pass
     return None
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from sympy import Expr
 
 from symbayes.marking.errors import UnknownName
-from symbayes.marking.forms import Form
+from symbayes.marking.forms import Density, Form
 from symbayes.marking.items import INEQUALITIES, Items, at, has, unwrapped, walk
 from symbayes.marking.sentences import EQUATING, Member
 from symbayes.marking.vocabulary import NEED_NO_BRACKETS
@@ -26,6 +27,19 @@ class Claim:
     link: str = ""
     is_aside: bool = False  # it stands apart from what came before, and so may be about something else
     is_vague: bool = False  # words were passed over that may cut a range, order a list, or be about something else
+
+
+def signature(readings: Sequence[Sequence[Claim]]) -> Hashable:
+    """Equal for two answers that claim the same, however they were spelt."""
+    claims = [(k, claim) for k, reading in enumerate(readings) for claim in reading]
+    return tuple([(k, c.link, c.is_aside, c.is_vague, *map(_content, c.options)) for k, c in claims])
+
+
+def _content(form: Form) -> Hashable:
+    if not isinstance(form, Density):
+        return form
+    named = [(c.family, c.parameters.signature, c.weight, c.shift, c.of, *c.arguments.items()) for c in form.components]
+    return form.xs, form.formula, form.support, form.proportional, *named
 
 
 def is_name(items: Items) -> bool:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from symbayes.errors import OutOfTime
 from symbayes.inference.posterior import Posterior
-from symbayes.marking.attempts import attempt
+from symbayes.marking.attempts import attempt, quietly
 from symbayes.marking.forms import Absence, Density, Form, Standard, Unevaluated
 from symbayes.marking.judge import Judge
 from symbayes.marking.mistakes import MISTAKES, Leniency, Mistake
@@ -102,19 +102,11 @@ class Diagnosis:
             return self._answers.get(posterior)
         if isinstance(key, Density) and not self.case.is_recognised(posterior):
             kernel = self.case.kernel(posterior)
-            if kernel is not None and attempt(lambda: all(self.judge.is_unlike(form, kernel, key) for form in wrong)):
+            if kernel is not None and quietly(lambda: all(self.judge.is_unlike(form, kernel, key) for form in wrong)):
                 return None
         self._answers[posterior] = self.case.answer(posterior)
         return self._answers[posterior]
 
 
 def _agrees(judge: Judge, wrong: Sequence[Form], given: Form | None) -> bool:
-    for form in wrong:
-        try:
-            if given is not None and judge.agrees(form, given):
-                return True
-        except OutOfTime:
-            raise
-        except Exception:  # as in `attempt`, which would take longer than most comparisons do
-            pass
-    return False
+    return given is not None and any(quietly(partial(judge.agrees, form, given)) for form in wrong)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -16,7 +17,7 @@ from symbayes.inference import questions
 from symbayes.inference.outcomes import Outcome, Solved
 from symbayes.marking import numbers
 from symbayes.marking.attempts import attempt
-from symbayes.marking.claims import Claim
+from symbayes.marking.claims import Claim, signature
 from symbayes.marking.diagnosis import Diagnosis
 from symbayes.marking.doubts import doubt_about, has_rounded_formula
 from symbayes.marking.errors import SECONDS_TO_JUDGE, SECONDS_WITH_DIAGNOSIS, Unreadable, ambiguous, too_costly
@@ -73,7 +74,8 @@ class Examiner:
         elif outcome.status == "none":
             self.key = absence_from(outcome.steps)
         self.case = Case(solved, asked, self.key)
-        self.judge = Judge(Trials(vocabulary, facts), Standard(settings.digits))
+        trials = solved.inference.remembered((vocabulary, id(facts)), lambda: Trials(vocabulary, facts))
+        self.judge = Judge(trials, Standard(settings.digits))
         self.expected = expected_for(self.case, outcome.result)
         constants = constants_in(self.key)
         meanings, long_numbers = vocabulary.labels | constants, long_numbers_in(self.key)
@@ -81,6 +83,7 @@ class Examiner:
         self.reader = Reader(translator, self.expected)
         self.diagnosis = Diagnosis(self.case, self.judge)
         self._findings: dict[str, Finding] = {}
+        self._by_reading: dict[Hashable, Finding] = {}  # one answer is spelt in many ways
         for number in (*constants.values(), *_numbers_in(self.key)):
             if not symbols_in(number):  # a long sum or a quadrature is done now, and not in a student's time
                 ball_of(number)
@@ -90,6 +93,7 @@ class Examiner:
         if text not in self._findings:
             if len(self._findings) >= _REMEMBERED:
                 self._findings.clear()
+                self._by_reading.clear()
             self._findings[text] = self._guarded(text)
         return self._findings[text]
 
@@ -101,7 +105,7 @@ class Examiner:
                 mark = self._diagnosed(finding, every_mistake)
                 if limits.seconds_left() > 0:  # or else the next student with this answer gets a further look
                     finding.diagnosed[every_mistake] = mark
-        return replace(mark, mistakes=list(mark.mistakes))  # the caller may change its own list
+        return mark.copy()
 
     def _diagnosed(self, finding: Finding, every_mistake: bool) -> Mark:
         mark, mistakes = finding.mark, self.diagnosis.of(finding.wrong, every_mistake)
@@ -133,8 +137,17 @@ class Examiner:
             raise Unreadable("There is no answer here.", "blank")
         if self.key is None:
             raise Unreadable("The question could not be solved, so there is no key to check this against.", "no key")
-        points, readings = self.settings.points, self.reader.readings(text)
-        judged = []
+        readings = self.reader.readings(text)
+        if (finding := self._by_reading.get(said := signature(readings))) is None:
+            finding = self._by_reading[said] = self._judged(readings, self.key)
+        if finding.wrong:
+            unclear = next((message for pattern, message in _MAY_BE_MEANT_LOOSELY if pattern.search(text)), None)
+            if unclear and self._is_right_if_read_loosely(text):
+                return self._unreadable(ambiguous(unclear), finding.mark.read_as)
+        return finding
+
+    def _judged(self, readings: list[Reading], key: Form) -> Finding:
+        points, judged = self.settings.points, []
         for reading in readings:
             right = [self._right_reading(claim) for claim in reading]
             if any(right) and not all(right):
@@ -143,10 +156,7 @@ class Examiner:
                 return Finding(Mark("correct", [], self._read_as(reading, right), "Correct.", points, points))
             judged.append((reading, right))
         reading, right = min(judged, key=lambda pair: self._distance(pair[0])) if judged[1:] else judged[0]
-        read_as, doubt = self._read_as(reading, right), doubt_about(reading, right, self.key, self.judge)
-        unclear = next((message for pattern, message in _MAY_BE_MEANT_LOOSELY if pattern.search(text)), None)
-        if unclear and not doubt and self._is_right_if_read_loosely(text):
-            doubt = unclear
+        read_as, doubt = self._read_as(reading, right), doubt_about(reading, right, key, self.judge)
         if doubt:
             return self._unreadable(ambiguous(doubt), read_as)
         mistakes, feedback = [], "The members of this chain are not all equal." * any(right)

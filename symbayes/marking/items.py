@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from symbayes import limits
@@ -111,30 +112,31 @@ def items_of(text: str, vocabulary: Vocabulary) -> list[Item]:
 
 def _nested(text: str) -> list[Item]:
     opened: list[tuple[str, bool, list[Item]]] = [("", False, [])]
-    for match in _TOKEN.finditer(text):
-        kind = match.lastgroup or ""
-        typed, tight = match[kind], not match["space"]
-        if kind == "opener":
-            opened.append((typed, tight, []))
+    for space, number, word, mark, opener, closer, other in _TOKEN.findall(text):
+        tight = not space
+        if opener:
+            opened.append((opener, tight, []))
             if len(opened) > limits.NESTING:
                 raise too_costly(f"Brackets are nested deeper than the limit of {limits.NESTING}.")
-        elif kind == "closer":
+        elif closer:
             opener, tight, inside = opened.pop()
-            is_half_open = opener + typed in ("(]", "[)") and has(inside, ",", ";")
-            if not (opener + typed in _PAIRS or is_half_open):
-                raise Unreadable(f"The bracket {typed} closes nothing of its own kind.")
-            opened[-1][2].append(Item("group", opener + typed, tuple(inside), tight))
-        elif kind == "number":
-            opened[-1][2].append(Item("number", typed.replace(" ", "").lower(), (), tight))
-        elif kind == "name":
-            opened[-1][2].append(Item("name", "oo" if typed == "∞" else spelt(typed), (), tight))
-        elif kind == "sign":
-            opened[-1][2].append(Item("sign", typed, (), tight))
+            if not (opener + closer in _PAIRS or (opener + closer in ("(]", "[)") and has(inside, ",", ";"))):
+                raise Unreadable(f"The bracket {closer} closes nothing of its own kind.")
+            opened[-1][2].append(Item("group", opener + closer, tuple(inside), tight))
+        elif other:
+            raise Unreadable(f"The character {other!r} has no meaning here.")
         else:
-            raise Unreadable(f"The character {typed!r} has no meaning here.")
+            opened[-1][2].append(_item(number, word, mark, tight))
     if opened[1:]:
         raise Unreadable("A bracket is opened and never closed.")
     return opened[0][2]
+
+
+@lru_cache(maxsize=1024)
+def _item(number: str, word: str, mark: str, tight: bool) -> Item:
+    if number:
+        return Item("number", number.replace(" ", "").lower(), (), tight)
+    return Item("sign", mark, (), tight) if mark else Item("name", "oo" if word == "∞" else spelt(word), (), tight)
 
 
 def _joined(items: Items, vocabulary: Vocabulary) -> list[Item]:
@@ -176,6 +178,8 @@ def _end_of_unit(items: Items, start: int, vocabulary: Vocabulary) -> int:
     if first.text == "-" and first.tight and after_number and at(items, start + 1).text in _SUFFIXES:
         return start + 2
     end = start + (first.text != "/")
+    if first.text == "/" and at(items, end + 1).text not in _PER:
+        return 0
     if first.text != "/" and not (first.text == "min" or is_free(first)):
         return 0
     while True:

@@ -62,7 +62,7 @@ class Judge:
         return _everywhere(partial(self._at, typed, key), points, is_kinked(typed.expr))
 
     def _at(self, typed: Quantity, key: Expr, point: Point, thoroughly: bool = True) -> bool | None:
-        if symbols_in(typed.expr):
+        if point is not NOWHERE:
             numbers.check_sizes(typed.expr, self.trials.vocabulary.most_digits, point)
         if typed.decimal and numbers.significant_digits(typed.decimal) >= self.standard.digits:
             agrees: bool | None = numbers.rounds_to(key, typed.decimal, point)
@@ -200,6 +200,8 @@ class Judge:
             formula = Cases(formula, typed.support, ZERO)
         if holds(formula, Delta) or holds(key.formula, Delta):
             formula, key = _smoothed(formula), replace(key, formula=_smoothed(key.formula))
+        if not self.trials.symbols:
+            return bool(self._formulas_at(formula, typed, key, NOWHERE))
         points = self.trials.points(*[e for e in (formula, key.formula) if symbols_in(e) - set(key.xs)])
         return _everywhere(lambda point, _: self._formulas_at(formula, typed, key, point), points[:_SYMBOLIC_POINTS])
 
@@ -222,7 +224,7 @@ class Judge:
         self, formula: Expr, key: Expr, places: Sequence[Point], scaled: bool, in_the_tails: bool = False
     ) -> bool:
         """Whether the formula is the key at each place, or one positive multiple of it."""
-        for place in places:
+        for place in places if holds(formula, *numbers.SLOW) else ():
             numbers.check_sizes(formula, self.trials.vocabulary.most_digits, place)
         if places[1:] and not self.standard.rounded and numbers.out_of_proportion(formula, key, places):
             return False

@@ -23,6 +23,12 @@ class Mark:
     carried: str | None = None  # the question whose wrong answer this one follows from; the verdict stays "incorrect"
     cause: Cause | None = None  # why it is unreadable
 
+    def copy(self) -> Mark:
+        """With a list of mistakes that the caller may change."""
+        found = object.__new__(Mark)
+        vars(found).update(vars(self), mistakes=list(self.mistakes))
+        return found
+
     def __repr__(self) -> str:
         notes = [*self.mistakes, *([self.cause] if self.cause else [])]
         notes += [f"carried from {self.carried}"] if self.carried else []

@@ -186,9 +186,9 @@ def equal(typed: Expr, key: Expr, point: Point = NOWHERE, thoroughly: bool = Tru
 
 def out_of_proportion(typed: Expr, key: Expr, places: Sequence[Point]) -> bool:
     """Whether two places prove that one formula is no multiple of the other. The balls serve again for other pairs."""
-    (a, b), (c, d) = ([ball_of(each, place) for place in places[:2]] for each in (typed, key))
+    here, there = places[:2]
     with balls.precision():
-        return not (a * d).overlaps(b * c)
+        return not (ball_of(typed, here) * ball_of(key, there)).overlaps(ball_of(typed, there) * ball_of(key, here))
 
 
 def _as_fraction(expr: Expr) -> fmpq | None:

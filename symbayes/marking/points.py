@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 from sympy import Expr, Rational
 
 from symbayes.expressions.binders import Sample, SampleMin, SampleSum
@@ -16,6 +16,7 @@ from symbayes.limits import check_time
 from symbayes.numeric import balls
 
 FIRST_BITS = 128
+_EXACT_ENOUGH = (balls.add, balls.multiply)  # which more bits would not help
 _MOST_KEPT = 4096  # values at one point
 
 
@@ -37,12 +38,12 @@ def ball_of(expr: Expr, point: Point = NOWHERE, bits: int = FIRST_BITS) -> arb:
     if expr.is_Integer:
         return arb(expr.p)
     evaluator = _evaluator(point, bits)
-    if (found := evaluator.known.get(expr)) is None:
+    if (found := evaluator.known.get(id(expr))) is None:
         check_time()
         if len(evaluator.known) + len(evaluator.constants.known) > _MOST_KEPT:
             _evaluator.cache_clear()
         with balls.precision(bits):
-            found = evaluator.known[expr] = evaluator.ball(expr)
+            found = evaluator.ball(expr)
     return found
 
 
@@ -68,14 +69,19 @@ class _Evaluator:
         self.point, self.constants = point, self if point is NOWHERE else _evaluator(NOWHERE, bits)
         with balls.precision(bits):
             self.at = {symbol: balls.ball(number) for symbol, number in point.values.items()}
-        self.known = dict(self.at)
+        self.known: dict[int, arb] = {}  # by identity, which is much quicker to look up
+        self.kept: list[Expr] = []  # so that no identity is used again
 
     def ball(self, expr: Expr) -> arb:
-        if expr.is_Rational:
-            return arb(expr.p) if expr.q == 1 else arb(fmpq(expr.p, expr.q))
-        if (found := self.known.get(expr)) is None:
-            is_own = self.constants is self or symbols_in(expr)
-            found = self.known[expr] = self._from_parts(expr) if is_own else self.constants.ball(expr)
+        if (found := self.known.get(id(expr))) is None:
+            if not expr.args:
+                found = balls.compiled(expr, None, self.at)
+            elif self.constants is self or symbols_in(expr):
+                found = self._from_parts(expr)
+            else:
+                found = self.constants.ball(expr)
+            self.kept.append(expr)
+            self.known[id(expr)] = found
         return found
 
     def _from_parts(self, expr: Expr) -> arb:
@@ -84,10 +90,10 @@ class _Evaluator:
             return self.ball(_meaning(expr))
         if rule is Cases.compiled:
             return self.ball(expr.args[2 if self.ball(expr.args[1]).is_zero() else 0])
-        if rule is None and (args := expr.args):
+        if rule is None:
             operation = balls.operation_of(expr)
-            found = operation(*map(self.ball, args))
-            if operation in (balls.add, balls.multiply) or found.rel_accuracy_bits() >= FIRST_BITS // 2:
+            found = operation(*map(self.ball, expr.args))
+            if operation in _EXACT_ENOUGH or found.rel_accuracy_bits() >= FIRST_BITS // 2:
                 return found
         # It binds a variable, or has lost digits that more bits may restore.
         has_samples = self.point.samples and holds(expr, SampleSum)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 from symbayes.expressions.core import INFINITY, Label, parts
@@ -86,6 +87,10 @@ def as_typed(answer: object) -> str:
         return "9" * (MOST_CHARACTERS + 1)
 
 
+def _is_infinity(claim: Claim) -> bool:
+    return isinstance(form := claim.options[0], Quantity) and form.expr is INFINITY
+
+
 @dataclass(frozen=True)
 class Reader:
     translator: Translator
@@ -134,17 +139,23 @@ class Reader:
         return readings
 
     def _claims(self, items: Items) -> Reading:
-        tables = TableReader(self.translator, self.expected)
-        found = tables.claims(items) if self.expected.values else []
+        found = self._tables.claims(items) if self.expected.values else []
         if not found:
             answer = the_answer(items, self.expected, self.translator.vocabulary)
-            found = tables.claims(answer) if self.expected.values and answer is not items else []
-            reader = DensityReader if self.expected.shape == "distribution" else NumberReader
-            found = found or reader(self.translator, self.expected).claims(answer)
+            found = self._tables.claims(answer) if self.expected.values and answer is not items else []
+            found = found or self._formulas.claims(answer)
         if not found:
             raise Unreadable("There is no number or formula here.")
-        infinite = Absence("is infinite")
-        return [replace(c, options=(infinite,)) if c.options == (Quantity(INFINITY),) else c for c in found]
+        return [replace(c, options=(Absence("is infinite"),)) if _is_infinity(c) else c for c in found]
+
+    @cached_property
+    def _tables(self) -> TableReader:
+        return TableReader(self.translator, self.expected)
+
+    @cached_property
+    def _formulas(self) -> DensityReader | NumberReader:
+        reader = DensityReader if self.expected.shape == "distribution" else NumberReader
+        return reader(self.translator, self.expected)
 
     def _absence(self, text: str) -> Reading:
         """`does not exist`, and the like. A reason may follow; an answer in figures beside it may not."""

@@ -6,7 +6,7 @@ Each gives None unless the case is a plain one, and the engine then solves it. A
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from symbayes.inference.law import naming, tightened
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.questions import Asking, Question
 from symbayes.marking import families
-from symbayes.marking.attempts import attempt, once
+from symbayes.marking.attempts import once, quietly
 from symbayes.marking.forms import Component, Density, Form, Numbers, Quantity
 from symbayes.marking.summaries import Usual
 from symbayes.model.records import Variable
@@ -84,7 +84,7 @@ class Shortcuts:
     def following(self, x: Expr, taken: Component) -> Form | None:
         """The answer if x has this distribution."""
         wanted = self._wanted(self.asked.question)
-        return attempt(partial(self._read_off, wanted, x, taken, self.asked.posterior)) if wanted else None
+        return quietly(partial(self._read_off, wanted, x, taken, self.asked.posterior)) if wanted else None
 
     def is_of_the_unknown(self, question: Question) -> bool:
         """Whether it names the one unknown, or means it."""
@@ -97,10 +97,11 @@ class Shortcuts:
         if self.is_off:
             return None
         name = ("wanted", question.kind, question.arguments, question.given)
-        return once(self.asked.posterior, name, lambda: _wanted_by(replace(self.asked, question=question)))
+        asked = Asking(question, self.asked.posterior, self.asked.scope)
+        return asked.posterior.remembered(name, lambda: quietly(partial(_wanted_by, asked)))
 
     def _usual(self, component: Component) -> Usual | None:
-        return once(self.asked.posterior, component, lambda: Usual.of(component, self.asked.posterior.facts))
+        return self.asked.posterior.remembered(component, lambda: Usual.of(component, self.asked.posterior.facts))
 
     def _from_the_law(self, wanted: Wanted, posterior: Posterior) -> Form | None:
         law = posterior.law(wanted.x) if wanted.x.is_Symbol else None
@@ -185,7 +186,9 @@ class Shortcuts:
         def work() -> Recognition | None:
             factors = [each.factor for each in posterior.likelihoods] + [posterior.prior(unknown)] * with_prior
             joint = product_at(factors, {})  # which several slips may share
-            return once(self.asked.posterior, (joint, unknown), partial(_recognised, joint, unknown, posterior.facts))
+            return self.asked.posterior.remembered(
+                (joint, unknown), lambda: _recognised(joint, unknown, posterior.facts)
+            )
 
         return once(posterior, (unknown, with_prior), work) or Recognition(None)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from sympy import Expr
 
@@ -95,10 +94,7 @@ def _plainly(expr: Expr) -> Quantity:
 def _text(expr: Expr, model: Model) -> str:
     if expr.is_Integer and 0 <= expr.p < 1000:
         return str(expr.p)
-    return _printed(expr, model if symbols_in(expr) else None)
-
-
-_printed = lru_cache(maxsize=256)(as_text)  # a class spells one formula in many ways
+    return as_text(expr, model if symbols_in(expr) else None)
 
 
 def _quantity(quantity: Quantity, model: Model) -> str:

@@ -22,7 +22,7 @@ from symbayes.inference.outcomes import Solved
 from symbayes.inference.posterior import Inference, Posterior
 from symbayes.inference.questions import Asking, Question
 from symbayes.marking import families
-from symbayes.marking.attempts import attempt, once
+from symbayes.marking.attempts import attempt, once, quietly
 from symbayes.marking.copies import with_formulas
 from symbayes.marking.forms import Component, Density, Form, Numbers, Quantity, Table, formulas_in
 from symbayes.marking.keys import absence_from, key_of, key_of_law
@@ -113,7 +113,7 @@ class Case:
         """The variables that the question names; or those that it means, if it names none."""
         nodes = [part for node in (*self.question.arguments, *self.question.given) for part in node.walk()]
         named = [part for part in nodes if isinstance(part, tree.Name | tree.Next)]
-        meanings = [attempt(partial(self.asked.scope.translate, part)) for part in named]  # an action has none
+        meanings = [quietly(partial(self.asked.scope.translate, part)) for part in named]  # an action has none
         symbols = [
             x for meaning in meanings if meaning is not None for entry in flat(meaning) for x in symbols_in(entry)
         ]
@@ -149,7 +149,7 @@ class Case:
         question = replace(self.question, **changes) if changes else self.question
 
         def work() -> Form:
-            if found := attempt(partial(self._shortcuts.answer, question, posterior)):
+            if found := quietly(partial(self._shortcuts.answer, question, posterior)):
                 return found
             own = posterior.model is self.posterior.model
             scope = self.asked.scope if own else questions.asking(question, posterior.inference).scope

@@ -13,7 +13,7 @@ from sympy import Add, Expr, Integer, Rational
 
 from symbayes.algebra.facts import Facts, Range
 from symbayes.expressions.binders import SampleSum
-from symbayes.expressions.core import by_name, holds, parts, symbols_in
+from symbayes.expressions.core import by_name, holds, symbols_in
 from symbayes.marking.errors import Unreadable
 from symbayes.marking.forms import Density
 from symbayes.marking.points import NOWHERE, Point, ball_of, balls_at
@@ -23,12 +23,13 @@ from symbayes.numeric.survey import Landscape, Stretch, distinct
 
 # Two smooth formulas that agree to dozens of digits at a few arbitrary points are the same. Those with kinks need more.
 _POINTS, _POINTS_IF_KINKED = 5, 30
+_REMEMBERED = 2000
 _PLACES = (0.3719, -1.3107, 1.9283)
 
 
 @lru_cache(maxsize=1024)
 def is_kinked(expr: Expr) -> bool:
-    return any(hasattr(part, "switches") and symbols_in(part) for part in parts(expr))
+    return bool(symbols_in(expr)) and (hasattr(expr, "switches") or any(map(is_kinked, expr.args)))
 
 
 class Trials:
@@ -85,7 +86,14 @@ class Trials:
 
     def inside(self, key: Density, point: Point) -> list[Point]:
         """A few places in the support."""
-        remembered = (key.xs, key.span, point)
+        if (found := self._inside.get((key, point, "inside"))) is None:
+            if len(self._inside) > _REMEMBERED:
+                self._inside.clear()
+            found = self._inside[key, point, "inside"] = self._in_the_support(key, point)
+        return found
+
+    def _in_the_support(self, key: Density, point: Point) -> list[Point]:
+        remembered = (key.xs, key.span, point)  # the same places for each key, so that a formula is evaluated once
         if remembered not in self._inside:
             if key.span is None:
                 draws = random.Random(0)
