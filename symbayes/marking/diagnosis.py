@@ -87,7 +87,9 @@ class Diagnosis:
             if isinstance(slip, type):
                 gives: bool | None = any(isinstance(form, slip) for form in wrong)
             elif isinstance(slip, dict):
-                gives = not exactly and _agrees(judge.relaxed(**slip), wrong, self.case.key)
+                # A formula has no decimal to be judged by its digits.
+                forms = [form for form in wrong if slip.keys() != {"digits"} or getattr(form, "components", True)]
+                gives = not exactly and _agrees(judge.relaxed(**slip), forms, self.case.key)
             else:
                 given = self._answer(slip, wrong) if isinstance(slip, Posterior) else slip
                 gives = given is not None and _agrees(judge, wrong, given) and self._is_wrong(given)

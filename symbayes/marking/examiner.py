@@ -120,7 +120,8 @@ class Examiner:
         try:
             with limits.time_limit(SECONDS_TO_JUDGE):
                 finding = self.examine(text)
-                finding.seconds = SECONDS_TO_JUDGE - limits.seconds_left()
+                if finding.wrong:
+                    finding.seconds = SECONDS_TO_JUDGE - limits.seconds_left()
                 return finding
         except Unreadable as fault:
             return self._unreadable(fault)

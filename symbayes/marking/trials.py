@@ -13,7 +13,9 @@ from sympy import Add, Expr, Integer, Rational
 
 from symbayes.algebra.facts import Facts, Range
 from symbayes.expressions.binders import SampleSum
-from symbayes.expressions.core import by_name, holds, symbols_in
+from symbayes.expressions.conditions import Cases
+from symbayes.expressions.core import ZERO, by_name, holds, symbols_in
+from symbayes.expressions.functions import Ceiling
 from symbayes.marking.errors import Unreadable
 from symbayes.marking.forms import Density
 from symbayes.marking.points import NOWHERE, Point, ball_of, balls_at
@@ -128,8 +130,7 @@ class Trials:
         assert key.span is not None
         x, lo, hi = key.xs[0], ball_of(key.span.lo, point), ball_of(key.span.hi, point)
         with balls.precision():
-            at, line = balls_at(point), (arb.neg_inf(), arb.pos_inf())
-            kinks = [kink for each in (typed, key.formula) for kink in Landscape(each, x, at).kinks(*line, at)]
+            line, kinks = (arb.neg_inf(), arb.pos_inf()), [*_kinks(typed, x, point), *_kinks(key.formula, x, point)]
             ends = [end for end in (lo, hi) if end.is_finite()]
             edges = distinct([*ends, *[kink for kink in kinks if not any(abs(kink - e) < _hair(e) for e in ends)]])[:40]
             places = [Stretch(a, b).point(arb(u))[0] for a, b in pairwise([line[0], *edges, line[1]]) for u in _PLACES]
@@ -155,6 +156,16 @@ class Trials:
                 places = [stretch.point(peak.at + step * peak.width)[0] for peak in peaks for step in (0.1, -0.9, 1.3)]
             self._inside[remembered] = [point.with_values({x: balls.as_rational(place)}) for place in places]
         return self._inside[remembered]
+
+
+@lru_cache(maxsize=64)
+def _kinks(formula: Expr, x: Expr, point: Point) -> list[arb]:
+    if isinstance(formula, Cases) and formula.args[2] is ZERO:  # a formula and its range, each of which recurs
+        return [kink for part in formula.args[:2] for kink in _kinks(part, x, point)]
+    if not (is_kinked(formula) or holds(formula, Ceiling)):
+        return []
+    at = balls_at(point)
+    return Landscape(formula, x, at).kinks(arb.neg_inf(), arb.pos_inf(), at)
 
 
 def _hair(edge: arb) -> arb:
