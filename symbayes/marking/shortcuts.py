@@ -169,10 +169,8 @@ class Shortcuts:
         line = linear(value(own["mean"]), x)
         if line is None or x in symbols_in(own["var"]):
             return None
-        mean, var = (
-            Plus(Times(line[0], usual.mean), line[1]),
-            Plus(Times(Power(line[0], 2), usual.variance), own["var"]),
-        )
+        mean = Plus(Times(line[0], usual.mean), line[1])
+        var = Plus(Times(Power(line[0], 2), usual.variance), own["var"])
         return Usual.of(families.component_from("Normal", {"mean": mean, "var": var}), usual.facts)
 
     # Recognising a posterior.

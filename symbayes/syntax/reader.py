@@ -159,9 +159,8 @@ class _Machine:
                     try:
                         move = moves[key] = self.move(*key)
                     except KeyError:
-                        raise ProblemError(
-                            _explain(token, tokens[position - 1] if position else None, tokens)
-                        ) from None
+                        previous = tokens[position - 1] if position else None
+                        raise ProblemError(_explain(token, previous, tokens)) from None
                 stack[-1], target, size, build = move
                 if build is None:
                     break
