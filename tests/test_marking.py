@@ -132,6 +132,13 @@ def test_so_does_an_answer_longer_than_the_usual_limit():
     assert_that_each_printed_answer_passes(solution)
 
 
+def test_a_constant_that_is_given_a_wrong_value_does_not_pass():
+    solution = symbayes.solve("given a, b, s; t ~ Gamma(a, rate=b); x ~ Poisson(t + s); observe x = 7", "posterior")
+    printed = solution["posterior"].render(detail="answers")
+    assert solution.check("posterior", printed).verdict == "correct"
+    assert solution.check("posterior", printed.replace("Here Z = ", "Here Z = 1 + ")).cause == "ambiguous"
+
+
 def test_a_dirichlet_that_is_too_long_to_print_can_be_typed_in_full():
     solution = solution_of(f"p ~ Dirichlet({[1] * 30}); c ~ Categorical(p); observe c = [1, 2, 2]")
     verdicts = [solution.check("posterior", f"Dirichlet({[2, k, *[1] * 28]})").verdict for k in (3, 2)]

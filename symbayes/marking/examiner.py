@@ -138,6 +138,9 @@ class Examiner:
             raise Unreadable("There is no answer here.", "blank")
         if self.key is None:
             raise Unreadable("The question could not be solved, so there is no key to check this against.", "no key")
+        text, constants = self.reader.constants_apart(text)
+        if not all(self.judge.quantities(given, constant) for constant, given in constants):
+            raise ambiguous("A constant is given another value here than it has in the solution.")
         readings = self.reader.readings(text)
         if (finding := self._by_reading.get(said := signature(readings))) is None:
             finding = self._by_reading[said] = self._judged(readings, self.key)

@@ -10,7 +10,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
+from sympy import Expr
+
 from symbayes.expressions.core import INFINITY, Label, parts
+from symbayes.expressions.held import Constant
 from symbayes.marking.claims import Claim
 from symbayes.marking.errors import (
     CHARACTERS,
@@ -25,7 +28,7 @@ from symbayes.marking.expected import Expected
 from symbayes.marking.family_phrases import with_families_as_calls
 from symbayes.marking.forms import Absence, Lack, Quantity
 from symbayes.marking.formulas import Translator
-from symbayes.marking.items import Items, items_of
+from symbayes.marking.items import Items, items_of, split, unwrapped
 from symbayes.marking.phrases import without_levels
 from symbayes.marking.read_choices import HEDGE, choices_in
 from symbayes.marking.read_distributions import DensityReader
@@ -117,6 +120,21 @@ class Reader:
                 with suppress(Unreadable):
                     return self._as_spelt(looser)
             raise
+
+    def constants_apart(self, text: str) -> tuple[str, list[tuple[Expr, Quantity]]]:
+        """Without a last line such as `Here Z ≈ 0.054.`; and each constant of the key in it, with its value."""
+        answer, _, last = text.rpartition("\nHere ")
+        if not answer.strip() or len(last) > self._longest():
+            return text, []
+        found = []
+        with suppress(Unreadable):
+            items = items_of(plain(" ".join(last.split()).removesuffix(".")), self.translator.vocabulary)
+            for definition in filter(None, split(items, ",", "and")):
+                name, *values = split(unwrapped(definition), "=", "≈")
+                found += [(self.translator.formula(name), self.translator.quantity(each)) for each in values or [[]]]
+            if found and all(isinstance(constant, Constant) for constant, _ in found):
+                return answer, found
+        return text, []
 
     def _longest(self) -> int:
         """A long key makes room for an answer as long as itself."""
