@@ -24,7 +24,7 @@ def page(model, *ask, format="text"):
 @pytest.mark.parametrize(
     ("model", "question", "expected"),
     [
-        (TWO_HUMPS, "eap", "= (10/19) · 3/5 + (9/19) · 1/3 = 9/19"),
+        (TWO_HUMPS, "eap", "= (10/19) · 3/5 + (9/19) · 1/3"),
         (TWO_HUMPS, "posterior", "w₁ = (1/12)/Z = 10/19"),
         (WET_GRASS, "P(R)", "P(R | W) = (0.02 + 0.09)/0.47 = 11/47"),
         (WET_GRASS, "P(R and S)", "true false 0.2 · 0.9 0.5 0.09"),
@@ -82,7 +82,9 @@ def test_json_never_cuts_an_answer_short():
 
 def test_an_answer_without_its_working_gives_the_constants_that_it_names():
     model = "m ~ Normal(0, sd=2); x ~ 0.9 Normal(m, sd=1) + 0.1 Normal(m, sd=5); observe x = 6"
-    assert "w₁ ≈ 0.5242 and w₂ ≈ 0.4758" in repr(symbayes.solve(model, "eap"))
+    posterior, mean = symbayes.solve(model, ["posterior", "eap"]).answers
+    assert "w₁ ≈ 0.5242 and w₂ ≈ 0.4758" in posterior.render(detail="answers")
+    assert repr(mean) == "eap: E[m | x = 6] ≈ 2.910"  # 4.8 w₁ + (24/29) w₂
 
 
 def test_logarithms_of_powers_of_one_number_cancel():

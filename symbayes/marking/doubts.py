@@ -8,7 +8,7 @@ from dataclasses import replace
 from symbayes.expressions.core import holds, symbols_in
 from symbayes.expressions.held import Decimal, Over
 from symbayes.marking.claims import Claim
-from symbayes.marking.forms import Absence, Density, Form, Numbers, Quantity, Table
+from symbayes.marking.forms import Absence, Density, Form, Numbers, Quantity, Table, formulas_in
 from symbayes.marking.judge import Judge
 from symbayes.marking.numbers import is_near
 
@@ -19,7 +19,8 @@ _ROUNDED = "This is right only as far as the rounded numbers in it go."
 def has_rounded_formula(form: Form, key: Form) -> bool:
     """A family's parameters are judged as decimals. The coefficients of a formula cannot be."""
     if isinstance(form, Table):
-        return form.proportional and any(holds(cell.expr, Decimal) for _, cell in form.cells)
+        has_working = len(dict(form.cells)) < len(form.cells)
+        return (form.proportional or has_working) and any(holds(cell.expr, Decimal) for _, cell in form.cells)
     if isinstance(form, Numbers):
         return form.margin is not None
     if isinstance(form, Quantity):  # 1 in 8.6
@@ -49,11 +50,32 @@ def doubt_about(claims: Sequence[Claim], right: Sequence[Form | None], key: Form
         and claims[1].link == "~"
     ):
         return "This gives the distribution of something other than the variable itself."
+    if any(right) and all(
+        form or _is_right_but_for_rounding(claims, right, k, key, judge) for k, form in enumerate(right)
+    ):
+        return "One member of the chain is right, and another only as far as the rounded numbers in it go."
     is_chain = all(claim.link in ("=", "≈") for claim in claims[1:])
     if right[0] and is_chain and all(_is_rough_fraction(claim, key, judge) for claim in wrong):
         return "The first member is right, and a fraction after it is only near."
     doubts = [next(filter(None, (_doubt(claim, form, key, judge) for form in claim.options)), None) for claim in wrong]
     return doubts[0] if all(doubts) else None
+
+
+def links_beside(claims: Sequence[Claim], k: int) -> set[str]:
+    """The signs on either side of a member of a chain."""
+    return {each.link for each in claims[max(k, 1) : k + 2] if not each.is_aside}
+
+
+def _is_right_but_for_rounding(
+    claims: Sequence[Claim], right: Sequence[Form | None], k: int, key: Form, judge: Judge
+) -> bool:
+    """Working such as the 1 - 0.2403 of `1 - 0.2403 = 0.7597`, or the coarse decimal of `4/7 ≈ 0.6`."""
+    links, is_working = links_beside(claims, k), any(right[k + 1 :])
+    for form in claims[k].options:
+        has_decimals = getattr(form, "margin", None) or any(holds(each, Decimal) for each in formulas_in(form))
+        if is_working and links & {"=", "≈"} and has_decimals and judge.relaxed(rounded=True).agrees(form, key):
+            return True
+    return "≈" in links and any(judge.relaxed(digits=1).agrees(form, key) for form in claims[k].options)
 
 
 def _is_rough_fraction(claim: Claim, key: Form, judge: Judge) -> bool:

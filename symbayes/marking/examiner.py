@@ -11,15 +11,14 @@ from sympy import Expr
 
 from symbayes import limits
 from symbayes.errors import OutOfTime, Unsolved
-from symbayes.expressions.core import Label, holds, symbols_in
-from symbayes.expressions.held import Decimal
+from symbayes.expressions.core import Label, symbols_in
 from symbayes.inference import questions
 from symbayes.inference.outcomes import Outcome, Solved
 from symbayes.marking import numbers
 from symbayes.marking.attempts import attempt
 from symbayes.marking.claims import Claim, signature
 from symbayes.marking.diagnosis import Diagnosis
-from symbayes.marking.doubts import doubt_about, has_rounded_formula
+from symbayes.marking.doubts import doubt_about, has_rounded_formula, links_beside
 from symbayes.marking.errors import SECONDS_TO_JUDGE, SECONDS_WITH_DIAGNOSIS, Unreadable, ambiguous, too_costly
 from symbayes.marking.expected import expected_for
 from symbayes.marking.forms import Density, Form, Quantity, Standard, Table, Unevaluated, formulas_in
@@ -155,13 +154,13 @@ class Examiner:
         for reading in readings:
             right = [self._right_reading(claim) for claim in reading]
             if any(right) and not all(right):
-                right = self._with_approximations(reading, right)
+                right = [form or self._approximation(reading, right, k) for k, form in enumerate(right)]
             if all(right):
                 return Finding(Mark("correct", [], self._read_as(reading, right), "Correct.", points, points))
             judged.append((reading, right))
         reading, right = min(judged, key=lambda pair: self._distance(pair[0])) if judged[1:] else judged[0]
-        read_as, doubt = self._read_as(reading, right), doubt_about(reading, right, key, self.judge)
-        if doubt:
+        read_as = self._read_as(reading, right)
+        if doubt := doubt_about(reading, right, key, self.judge):
             return self._unreadable(ambiguous(doubt), read_as)
         mistakes, feedback = [], "The members of this chain are not all equal." * any(right)
         if any(claim.link in ("or", ",") for claim in reading[1:]):
@@ -174,13 +173,13 @@ class Examiner:
         text = reading_as_text(reading, forms, self.model)
         return text if len(text) <= _LONGEST_READING else text[: _LONGEST_READING - 3] + "..."
 
-    def _right_reading(self, claim: Claim, judge: Judge | None = None) -> Form | None:
+    def _right_reading(self, claim: Claim) -> Form | None:
         """The reading of one member that agrees with the key, if any does."""
         assert self.key is not None
         for form in claim.options:
             if self.kind == "kernel" and isinstance(form, Density):
                 form = replace(form, proportional=True)
-            if (judge or self.judge).agrees(form, self.key):
+            if self.judge.agrees(form, self.key):
                 return form
             # A constant that has no closed form can only be given as a decimal.
             may_round = self.expected.admits_integrals and has_rounded_formula(form, self.key)
@@ -188,26 +187,16 @@ class Examiner:
                 return form
         return None
 
-    def _with_approximations(self, reading: Reading, right: list[Form | None]) -> list[Form | None]:
-        """Beside a right member, working may hold rounded numbers, and ≈ may lead to a coarser decimal."""
-        found = list(right)
-        for k, claim in enumerate(reading):
-            links = {each.link for each in reading[max(k, 1) : k + 2] if not each.is_aside}
-            if not right[k] and any(right[k + 1 :]) and links & {"=", "≈"}:
-                found[k] = next((form for form in claim.options if self._is_rounded_working(form, links)), None)
-            if not found[k] and "≈" in links:
-                found[k] = self._right_reading(claim, self.judge.relaxed(digits=1))
-        return found
-
-    def _is_rounded_working(self, form: Form, links: set[str]) -> bool:
-        """The Φ(1.433) of Φ(1.433) = 0.924, or the 175.2 ± 1.96 · 1.86 before an interval."""
-        key, trials = self.key, self.judge.trials
-        if "≈" in links and isinstance(form, Quantity) and isinstance(key, Quantity) and not form.decimal:
-            points = trials.points(form.expr, key.expr)  # it claims no more than its digits, however few
-            is_known = symbols_in(form.expr) <= trials.symbols and ball_of(form.expr, points[0]).is_finite()
-            return is_known and all(numbers.could_be(form.expr, key.expr, point, 2, False) for point in points)
-        has_decimals = getattr(form, "margin", None) or any(holds(each, Decimal) for each in formulas_in(form))
-        return bool(has_decimals and key and self.judge.relaxed(rounded=True).agrees(form, key))
+    def _approximation(self, reading: Reading, right: list[Form | None], k: int) -> Form | None:
+        """The Φ(1.433) in Φ(1.433) ≈ 0.924. Beside ≈, a member before a right one claims no more than its digits."""
+        form, key, trials = reading[k].options[0], self.key, self.judge.trials
+        if "≈" not in links_beside(reading, k) or not any(right[k + 1 :]):
+            return None
+        if not (isinstance(form, Quantity) and isinstance(key, Quantity)) or form.decimal:
+            return None
+        points = trials.points(form.expr, key.expr)
+        is_known = symbols_in(form.expr) <= trials.symbols and ball_of(form.expr, points[0]).is_finite()
+        return form if is_known and all(numbers.could_be(form.expr, key.expr, p, 2, False) for p in points) else None
 
     def _is_right_if_read_loosely(self, text: str) -> bool:
         try:

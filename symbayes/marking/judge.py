@@ -87,18 +87,10 @@ class Judge:
             return self._in_any_order(typed.entries, key.entries)
         if self._each(typed.entries, key.entries):
             return True
-        if not (typed.margin and len(key.entries) == 2):
+        if not (typed.margin and self.standard.rounded and len(key.entries) == 2):
             return False
         lo, hi = (end.expr for end in key.entries)
-        centre, half = Over(Plus(lo, hi), 2), Over(minus(hi, lo), 2)
-        if not self._each(typed.margin, [Quantity(centre), Quantity(half)]):
-            return False
-        decimal = typed.margin[0].decimal
-        if self.standard.rounded or decimal is None:
-            return True
-        # A coarse or a truncated centre moves both ends too far, as the mean does in a normal approximation.
-        is_fine = ball_of(half) >= ball_of(Power(10, decimal[1] + 1))
-        return is_fine and numbers.decimal_of(ball_of(centre), decimal[1]) == decimal
+        return self._each(typed.margin, [Quantity(Over(Plus(lo, hi), 2)), Quantity(Over(minus(hi, lo), 2))])
 
     def _absences(self, typed: Absence, key: Absence) -> bool:
         if typed.points and key.points:
@@ -118,11 +110,7 @@ class Judge:
             cells = tuple((v, Quantity(Over(cell.expr, total))) for v, cell in cells)
         elif len(masses) == 2:  # one of two probabilities gives the other
             missing = []
-        last, rounded = dict(cells), self.relaxed(rounded=True)  # in a row, the working may hold rounded numbers
-        return not missing and all(
-            (self if cell is last[v] or not holds(cell.expr, Decimal) else rounded).quantities(cell, masses[v])
-            for v, cell in cells
-        )
+        return not missing and all(self.quantities(cell, masses[v]) for v, cell in cells)
 
     def _formula_for_table(self, typed: Density, key: Table) -> bool:
         values = [v for v, mass in key.cells if mass.expr != 0 or typed.support is not None or typed.components]

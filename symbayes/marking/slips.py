@@ -27,7 +27,7 @@ from symbayes.marking.copies import with_formulas
 from symbayes.marking.forms import Component, Density, Form, Numbers, Quantity, Table, formulas_in
 from symbayes.marking.keys import absence_from, key_of, key_of_law
 from symbayes.marking.misreadings import Misread, Version, as_substitution, free_parameters, versions_of
-from symbayes.marking.shortcuts import Shortcuts
+from symbayes.marking.recognition import Recognition, recognised
 from symbayes.model.build import build_model
 from symbayes.model.records import Observation, Variable
 from symbayes.model.scope import flat
@@ -70,7 +70,7 @@ class Case:
     solved: Solved
     asked: Asking
     key: Form | None
-    derives: bool = False  # whether every answer is the engine's, in its simplest form, and none is read off a family
+    derives: bool = False  # whether every answer is the engine's, in its simplest form
 
     @property
     def question(self) -> Question:
@@ -126,13 +126,25 @@ class Case:
     def _once(self, name: Hashable, work: Callable[[], T]) -> T | None:
         return once(self.posterior, name, work)
 
-    @cached_property
-    def _shortcuts(self) -> Shortcuts:
-        unknown, xs = self.unknown, self.key.xs if isinstance(self.key, Density) else ()
-        if self.derives or unknown is None or unknown.shape != "scalar" or unknown.span.discrete:
-            return Shortcuts(self.asked, self.subjects, None, None, is_off=self.derives)
-        is_one_draw = self.is_prediction and len(xs) == 1 and [each.symbols for each in self.subjects] == [xs]
-        return Shortcuts(self.asked, self.subjects, unknown, xs[0] if is_one_draw else None)
+    def _is_of_the_unknown(self, question: Question) -> bool:
+        """Whether it asks for the posterior of the one unknown."""
+        if self.unknown is None or question.kind != "posterior":
+            return False
+        means_it = not question.arguments and self.subjects == [self.unknown]
+        return means_it or question.arguments == (tree.Name(self.unknown.name),)
+
+    def _recognised(self, posterior: Posterior) -> Recognition:
+        unknown = self.unknown and posterior.model.owner(self.unknown.symbol)  # a slip may have changed its range
+        is_plain = not (self.derives or posterior.overrides or posterior.fixed)
+        if not (unknown and is_plain and unknown.shape == "scalar") or unknown.span.discrete:
+            return Recognition(None)
+
+        def work() -> Recognition:
+            joint = product_at([*(each.factor for each in posterior.likelihoods), posterior.prior(unknown)], {})
+            # Several slips may lead to the same product.
+            return self.posterior.remembered((joint, unknown), lambda: recognised(joint, unknown, posterior.facts))
+
+        return once(posterior, unknown, work) or Recognition(None)
 
     # Answers.
 
@@ -149,12 +161,12 @@ class Case:
         question = replace(self.question, **changes) if changes else self.question
 
         def work() -> Form:
-            if found := quietly(partial(self._shortcuts.answer, question, posterior)):
+            if self._is_of_the_unknown(question) and (found := self._recognised(posterior).named):
                 return found
             own = posterior.model is self.posterior.model
             scope = self.asked.scope if own else questions.asking(question, posterior.inference).scope
             try:
-                result = questions.answer(Asking(question, posterior, scope))
+                result = questions.answer(Asking(question, posterior, scope, self.asked.is_supposed))
             except NoAnswer as argument:
                 return absence_from(argument.steps)
             return key_of(result, question.kind, posterior.facts.given)
@@ -177,8 +189,8 @@ class Case:
 
     def is_recognised(self, posterior: Posterior) -> bool:
         """Whether the question asks for a posterior that needs no solving."""
-        is_asked = self.kind == "posterior" and self._shortcuts.is_of_the_unknown(self.question)
-        return is_asked and (isinstance(posterior, Substituted) or bool(self._shortcuts.recognised(posterior).named))
+        is_asked = self._is_of_the_unknown(self.question)
+        return is_asked and (isinstance(posterior, Substituted) or bool(self._recognised(posterior).named))
 
     def _substituted(self, form: F | None, posterior: Substituted) -> F | None:
         work = partial(with_formulas, form, posterior.formulas, worked=self.derives)
@@ -190,8 +202,6 @@ class Case:
         def work() -> Expr | None:
             if not isinstance(self.key, Density) or posterior.overrides or isinstance(posterior, Substituted):
                 return None
-            if self._shortcuts.predicted is not None:
-                return self._shortcuts.predictive(self._shortcuts.predicted, posterior)
             unknowns = posterior.model.variables_of(x for each in self.unknowns for x in each.symbols)
             factors = [*[each.factor for each in posterior.likelihoods], *map(posterior.prior, unknowns)]
             xs = frozenset().union(*[factor.symbols for factor in factors]) - posterior.facts.given
@@ -326,9 +336,9 @@ class Case:
             return self._substituted(self.named_posterior(truncated=truncated), posterior)
         posterior = posterior or self.posterior
         variable = self.subjects[0] if len(self.subjects) == 1 and not self.is_prediction else self.unknown
-        is_a_slip = posterior is not self.posterior and self._shortcuts.is_of_the_unknown(self.question)
+        is_a_slip = posterior is not self.posterior and self._is_of_the_unknown(self.question)
         if not truncated and (is_a_slip if self.kind == "posterior" else variable is self.unknown):
-            named, may_be_named = self._shortcuts.recognised(posterior)
+            named, may_be_named = self._recognised(posterior)
             if named or not may_be_named:
                 return named
         if self.kind == "posterior":
@@ -360,8 +370,6 @@ class Case:
         component = self.posterior.remembered(
             (named, *arguments.items()), partial(replace, component, arguments=arguments)
         )
-        if named.span and (found := self._shortcuts.following(named.xs[0], component)):
-            return found
         changed = self._once((component, self.kind == "posterior"), lambda: self._density(named, component))
         return changed if self.kind == "posterior" or changed is None else self.following(changed)
 

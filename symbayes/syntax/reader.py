@@ -1,12 +1,12 @@
 """Tokens to trees, through the Lark grammar."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from lark import Lark, Token
+from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 
 from symbayes import limits
 from symbayes.compiled import compiled_folder
@@ -16,8 +16,6 @@ from symbayes.syntax.tokens import CLOSERS, OPENERS, statements, with_calls
 from symbayes.syntax.tree import Tree
 
 Trees = tuple[Tree, ...]
-_Move = tuple[int, Any, int, Callable[[list[Any]], Any] | None]
-_START, _END = Token("_COMMA", ","), Token("$END", "")
 _MOST_IFS = 100  # each `else` nests the rest one level deeper
 
 
@@ -31,7 +29,8 @@ def _operation(_: object, *parts: Tree | Token) -> Tree:
     return tree.Operation(tuple(operators), tuple(part for part in parts if isinstance(part, Tree)))
 
 
-class _Build:
+@v_args(inline=True)
+class _Build(Transformer[Token, Any]):
     """One method for each rule of the grammar."""
 
     def given(self, *declarations: tuple[Tree, tuple[str, ...]]) -> tree.Given:
@@ -62,7 +61,7 @@ class _Build:
         return tree.Prefix("not", operand)
 
     def sign(self, sign: Token, operand: Tree) -> Tree:
-        return tree.Prefix("-", operand) if sign.value == "-" else operand
+        return tree.Prefix("-", operand) if sign == "-" else operand
 
     def factorial(self, operand: Tree) -> Tree:
         return tree.Call("factorial", (operand,))
@@ -111,89 +110,40 @@ class _Build:
     choice, index, span = staticmethod(tree.Choice), staticmethod(tree.Index), staticmethod(tree.Span)
 
 
-class _Callbacks:
-    """Lark passes a rule's children as one list. Its own way of spreading them goes through three more calls."""
-
-    def __getattr__(self, rule: str) -> Callable[[list[Any]], Any]:
-        method = getattr(_Build(), rule)
-        return lambda children: method(*children)
-
-
 @cache
 def _parser() -> Lark:
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
     tables = str(kept / "grammar.lark.cache") if (kept := compiled_folder()) else False  # slow to build at each start
     starts = ["statement", "expression"]
-    return Lark(grammar, parser="lalr", lexer="basic", start=starts, transformer=_Callbacks(), cache=tables)
-
-
-class _Machine:
-    """Lark's tables and callbacks, run by a loop of our own, which is several times quicker than Lark's.
-
-    An atom passes through a dozen rules that only hand it on. Where those lead is remembered, and reached in one step.
-    """
-
-    def __init__(self, start: str) -> None:
-        tables = _parser().parse_interactive(start=start).parser_state.parse_conf
-        self.first, self.last = tables.start_state, tables.end_state
-        self.states, self.callbacks = tables.states, tables.callbacks
-        self.moves: dict[tuple[int, int, str], _Move] = {}
-
-    def move(self, below: int, state: int, kind: str) -> _Move:
-        """The state after the rules that change nothing; and then the state to shift to, or the rule to apply."""
-        while not (state == self.last and kind == "$END"):
-            _, rule = self.states[state][kind]
-            if isinstance(rule, int):
-                return state, rule, 0, None
-            [first, *more] = rule.expansion
-            if more or first.is_term or rule.alias or not rule.options.expand1:
-                return state, str(rule.origin.name), len(rule.expansion), self.callbacks[rule]
-            state = self.states[below][rule.origin.name][1]
-        return state, state, 0, None
-
-    def tree_of(self, tokens: Sequence[Token]) -> Any:
-        stack, values, moves = [self.first, self.first], list[Any](), self.moves
-        for position, token in enumerate([*tokens, _END]):
-            while True:
-                if (move := moves.get(key := (stack[-2], stack[-1], token.type))) is None:
-                    try:
-                        move = moves[key] = self.move(*key)
-                    except KeyError:
-                        previous = tokens[position - 1] if position else None
-                        raise ProblemError(_explain(token, previous, tokens)) from None
-                stack[-1], target, size, build = move
-                if build is None:
-                    break
-                values[-size:] = [build(values[-size:])]
-                stack[-size:] = [self.states[stack[-size - 1]][target][1]]
-            stack.append(target)
-            values.append(token)
-        return values[0]
-
-
-_machine = cache(_Machine)
+    return Lark(grammar, parser="lalr", lexer="basic", start=starts, transformer=_Build(), cache=tables)
 
 
 def parse(tokens: Sequence[Token], start: str = "expression") -> Any:
     """The tree of a statement or an expression. All of the tokens are read, or a ProblemError says what stopped it."""
     _check(tokens)
-    return _machine(start).tree_of(tokens)
+    parser = _parser().parse_interactive(start=start)
+    previous = None
+    try:
+        for token in tokens:
+            parser.feed_token(token)
+            previous = token
+        return parser.feed_token(Token("$END", ""))
+    except UnexpectedToken as error:
+        raise ProblemError(_explain(error.token, previous, tokens)) from None
 
 
 def _check(tokens: Sequence[Token]) -> None:
     """Refuse what the grammar would accept and should not: two numbers side by side, and nesting past the limit."""
     if not tokens:
         raise ProblemError("There is nothing to read.")
-    if len(tokens) > _MOST_IFS and sum(token.type == "_IF" for token in tokens) > _MOST_IFS:
+    if sum(token.type == "_IF" for token in tokens) > _MOST_IFS:
         raise ProblemError(f"A statement may hold at most {_MOST_IFS} `if`s.")
     chains = [0]  # the operators that nest without brackets, counted at each open bracket
-    for previous, token in pairwise([_START, *tokens]):
+    for previous, token in pairwise([Token("_COMMA", ","), *tokens]):
         if previous.type == token.type == "NUMBER":
             raise ProblemError(
                 f"The numbers {previous} and {token} stand side by side. Put a comma or an operator between them."
             )
-        if len(tokens) <= limits.NESTING // 2:  # too few to nest past the limit
-            continue
         after_operand = previous.type in ("NUMBER", "NAME", "_BANG", *CLOSERS)
         if token.type in OPENERS:
             chains.append(chains[-1] + 1)
