@@ -17,6 +17,7 @@ EURO = """H ~ Discrete([fair, biased]); p | H = fair ~ Point(1/2); p | H = biase
     k ~ Binomial(250, p); observe k = 140"""
 LINDLEY = "t ~ 0.5 Point(0) + 0.5 Normal(0, sd=1); x ~ Normal(t, sd=1); observe x: n = 100, mean = 0.196"
 SCORE = "theta ~ Normal(100, var=225); x ~ Normal(theta, var=100); observe x = 115"
+POLL = "p ~ Dirichlet([1, 1, 1]); y ~ Multinomial(1447, p); observe y = [727, 583, 137]"
 LINEX = "estimate(theta, loss = exp(a - theta) - (a - theta) - 1)"
 
 EXERCISES = [
@@ -30,6 +31,9 @@ EXERCISES = [
     ("given m; t ~ Exponential(mean=m); x ~ Poisson(t); observe x = [2, 0, 3, 1]", "mle(m)", {}, 3 / 2),
     ("given l, m, n; x ~ Poisson(l); y ~ Poisson(m); observe x + y = n", "E(x)", {"l": 1, "m": 3, "n": 8}, 2),
     (DICE, "P(a = b)", {}, 1 / 5),
+    ("box ~ DiscreteUniform(1, 4); P(H | box) = box/4; observe H", "eap", {}, 30 / 10),
+    ("k ~ Poisson(3.5)", "estimate(k, loss = 0 if k = a else 1)", {}, 3),
+    (POLL, "Cov(p[1], p[2])", {}, stats.dirichlet.cov([728, 584, 138])[0, 1]),
     (DICE, "quantile(a - b, 0.3)", {}, -2),
     (NEWCOMB, "quantile(mu, 0.9)", {}, stats.t.ppf(0.9, 65, 26.2, 10.8 / sqrt(66))),
     (CLAIMS, "Var(next x)", {"a": 3, "b": 2, "k": 4}, stats.nbinom.var(7, 3 / 4)),
@@ -67,6 +71,8 @@ def test_the_textbook_answer(model, question, values, expected):
         (NEWCOMB, "interval(mu, 0.95)", "26.2 ± 1.997 × 1.329"),
         (NEWCOMB, "posterior(mu)", "(1 + (μ − 26.2)²/"),
         (SCORE, "posterior(next x)", "Var(x̃ | x = 115) = Var(θ | x = 115) + 100"),
+        (POLL, "E(p[1])", "p(p₁ | data) = ∫ p(p | data) dp₂ dp₃"),
+        (SCORE, "posterior", "exp(−(1/2) ((1/225 + 1/100) θ² − 2(4/9 + 23/20) θ))"),
         (SCORE, LINEX, "is positive on all of"),
         (CLAIMS, "Var(next x)", "E[λ | x = k] + Var(λ | x = k)"),
         (EURO, "bayes_factor(H = biased)", "B(141, 111)"),

@@ -39,6 +39,7 @@ from symbayes.inference.expectation import expectation, over_law
 from symbayes.inference.factors import Factor
 from symbayes.inference.hypotheses import quotient
 from symbayes.inference.law import Law
+from symbayes.inference.modes import mode
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.quantiles import is_met_in_a_gap, quantile
 from symbayes.inference.results import Result, worked_out
@@ -135,7 +136,17 @@ def _by_exact_hits(
 ) -> Result:
     """Under a loss such as 0 if x = a else 1, only the actions that hit an atom exactly differ from the rest."""
     missed = value(plain, dict.fromkeys(equations, ZERO))
-    if not (values := list(law.atoms or law.span.listed(300))) or action in symbols_in(missed):
+    values, hit = list(law.atoms or law.span.listed(300)), value(plain, dict.fromkeys(equations, ONE))
+    is_flat = (symbols_in(hit) | symbols_in(missed)).isdisjoint({law.x, action}) and law.facts.positive(missed - hit)
+    if (
+        not values
+        and is_flat
+        and posterior.model.owner(law.x)
+        and {frozenset(each.args) for each in equations} == {frozenset({law.x, action})}
+    ):
+        found = mode(posterior, law.x)
+        return replace(found, steps=(*law.steps, remark("all-or-nothing"), *found.steps))
+    if not values or action in symbols_in(missed):
         raise Unsolved("the actions are too many to compare")
     if any(isinstance(v, Label) for v in values):
         return decide(posterior, {v: value(loss, {action: v}) for v in values})

@@ -36,7 +36,7 @@ from symbayes.expressions.core import (
     value,
 )
 from symbayes.expressions.functions import Log, Phi, Probability, written_out
-from symbayes.expressions.held import Dot, Named, Over, dot, minus, plus, times
+from symbayes.expressions.held import Constant, Dot, Named, Over, dot, minus, plus, times
 from symbayes.expressions.notation import Flag, SumSign, applied, probability
 from symbayes.inference.derived import law_of, share_of_two, variables_in
 from symbayes.inference.factors import Factor, product_at
@@ -208,7 +208,13 @@ def over_law(law: Law, factor: Factor, name: Expr, facts: Facts, numerical: bool
             worked = Worked(worked.value, (Line(worked.value, "tail-of-series", conditions=worked.conditions),))
         elif worked.lines and worked.lines[0].reason == "one-term":
             lines, worked = [], Worked(worked.value, (replace(worked.lines[0], reason=""), *worked.lines[1:]))
-    return worked_out(name, worked.value, [*lines, *worked.lines], facts, law.steps)
+    return worked_out(name, _as_one_fraction(worked.value), [*lines, *worked.lines], facts, law.steps)
+
+
+def _as_one_fraction(number: Expr) -> Expr:
+    """The names of long fractions have done their work once no variable is left."""
+    named = {each: each.meaning() for each in parts_of_kind(number, Constant) if each.meaning().is_Rational}
+    return total if named and (total := value(number, named)).is_Rational else number
 
 
 def _over_range(law: Law, span: Range) -> Expr:

@@ -70,7 +70,7 @@ def _information(child: Density, theta: Expr, name: Expr, facts: Facts) -> tuple
         mean = integrate(curvature * part.formula, variable.symbol, variable.span, facts).value
     information = simplify(-mean, facts)
     if not facts.positive(information):
-        raise Unsolved("the Fisher information could not be shown to be positive")
+        raise Unsolved("the Fisher information could not be shown to be positive; stating a range with `on` may help")
     second = Chain(DerivativeOf(logarithm(kernel), theta, 2), facts).equals(
         curvature, "fisher", x=theta, child=variable.symbol
     )

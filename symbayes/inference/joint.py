@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from sympy import Expr, Integer, Mul, Symbol, pi
+from sympy import Expr, Integer, Mul, Symbol
 
-from symbayes.algebra.facts import Facts, Range
+from symbayes.algebra.facts import Range
 from symbayes.algebra.product import Product, product_of
 from symbayes.algebra.rational import statistics
 from symbayes.algebra.simplify import simplify
@@ -16,7 +16,6 @@ from symbayes.calculus import blocks
 from symbayes.errors import Unsolved
 from symbayes.expressions.conditions import Cases, Delta, compare
 from symbayes.expressions.core import (
-    HALF,
     ONE,
     ZERO,
     Indicator,
@@ -27,7 +26,7 @@ from symbayes.expressions.core import (
     symbols_in,
     value,
 )
-from symbayes.expressions.functions import Exp, Gamma
+from symbayes.expressions.functions import Exp
 from symbayes.expressions.held import Named, Plus, dot, plus, raised, times
 from symbayes.expressions.notation import (
     ELLIPSIS,
@@ -46,9 +45,9 @@ from symbayes.inference.gaussian import column, joint_normal, normal_density
 from symbayes.inference.law import Law, naming, tightened
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result, gain, hypothesis, short_name
+from symbayes.inference.vectors import block_distribution, on_the_simplexes
 from symbayes.model.records import Distribution, Variable
-from symbayes.model.scope import Array, flat
-from symbayes.model.vectors import VECTOR_FAMILIES
+from symbayes.model.scope import flat
 from symbayes.steps import Chain, Claim, Step, Table, remark
 
 _STATED = 3  # probabilities that an answer spells out; more are left to the table
@@ -82,56 +81,6 @@ def of_law(posterior: Posterior, law: Law) -> Result:
     )
 
 
-def block_distribution(formula: Expr, variable: Variable, posterior: Posterior) -> Distribution | None:
-    """The vector or matrix family whose kernel the formula is."""
-    xs, facts = variable.symbols, posterior.facts
-    whole = product_of(formula, facts)
-    arguments: dict[str, Array | Expr]
-
-    def matrix(rows: Sequence[Sequence[Expr]]) -> Array:
-        return Array(tuple(Array.of(row) for row in rows), grid(rows))
-
-    if variable.shape == "simplex" and (shapes := blocks.dirichlet_shapes(whole.split(*xs)[1], xs)):
-        family, arguments = "Dirichlet", {"a": Array.of(shapes)}
-    elif variable.shape == "vector" and (normal := blocks.gaussian(whole.split(*xs)[1], xs, facts)):
-        family, arguments = "MultivariateNormal", {"mean": Array.of(normal.mean), "cov": matrix(normal.covariance)}
-    elif (
-        variable.shape == "matrix"
-        and (kernel := blocks.matrix_kernel(whole, variable.value.rows(), facts))
-        and kernel.polynomial == 1
-    ):
-        family, arguments = "Inverse" * kernel.inverse + "Wishart", {"df": kernel.df, "scale": matrix(kernel.scale)}
-    else:
-        return _student_vector(whole.split(*xs)[1], variable, facts) if variable.shape == "vector" else None
-    notation = applied(family, *[each.shown if isinstance(each, Array) else each for each in arguments.values()])
-    return replace(
-        VECTOR_FAMILIES[family].build(variable.value, arguments, notation), family=family, arguments=arguments
-    )
-
-
-def _student_vector(kernel: Product, variable: Variable, facts: Facts) -> Distribution | None:
-    """(c + (x - m)'A(x - m))^(-(ν+d)/2) is the kernel of Student's t in d dimensions, with scale matrix c A⁻¹ / ν."""
-    xs, d = variable.symbols, len(variable.symbols)
-    [(base, k), *others] = kernel.powers.items() or [(ONE, ONE)]
-    df = simplify(-2 * k - d, facts)
-    if others or kernel.exponent is not ZERO or not facts.positive(df):
-        return None
-    normal = blocks.gaussian(Product(ONE, {}, -base / 2), xs, facts)
-    least = simplify(value(base, dict(zip(xs, normal.mean, strict=True))), facts) if normal else ZERO
-    if normal is None or not facts.positive(least):
-        return None
-    scale = grid([[simplify(least * entry / df, facts) for entry in row] for row in normal.covariance])
-    constant = Gamma.of(-k) / Gamma.of(df / 2) * power(normal.determinant, HALF) * power(pi * least, -d * HALF)
-    notation = applied("MultivariateT", df, enclosed("()", *normal.mean), scale)
-    return Distribution(notation, constant * power(base, k) * power(least, -k), family="MultivariateT")
-
-
-def _on_the_simplexes(formula: Expr, variables: Sequence[Variable]) -> Expr:
-    """That shares add up to 1 goes without saying. Any other δ is part of the answer."""
-    regions = [value(b.distribution.region) for v in variables if v.shape == "simplex" for b in v.branches]
-    return value(formula, dict.fromkeys(regions, ONE))
-
-
 def kernel_of(posterior: Posterior) -> Result:
     """Likelihood times prior, without the constants. Nothing is integrated, so it need not have a finite integral."""
     variables, facts = posterior.unknowns or posterior.parameters(), posterior.facts
@@ -140,7 +89,7 @@ def kernel_of(posterior: Posterior) -> Result:
     xs = [x for variable in variables for x in variable.symbols]
 
     def kernel(factors: Sequence[Factor]) -> Expr:
-        return product_of(_on_the_simplexes(product_at(factors, {}), variables), facts).split(*xs)[1].expr()
+        return product_of(on_the_simplexes(product_at(factors, {}), variables), facts).split(*xs)[1].expr()
 
     likelihoods, priors = [each.factor for each in posterior.likelihoods], list(map(posterior.prior, variables))
     name = probability(
@@ -184,6 +133,12 @@ def of_several(posterior: Posterior, variables: Sequence[Variable]) -> Result:
     )
     if len(variables) > 1 and (normal := joint_normal(posterior, xs)):
         return Result(name, normal.density, normal.steps, normal.steps[-1].details["shown"])
+    if not variables[1:] and (shares := posterior.shares(variables[0])):
+        named, after = shares.distribution, _update_rule(posterior, variables[0], shares.distribution)
+        shown = distributed(posterior, variables[0].symbol, named.notation)
+        return Result(
+            name, simplify(value(named.formula), facts), shares.steps, shown, tuple(after), distribution=named
+        )
     factors, steps = posterior.factors_for(xs)
     reduction = eliminator.reduce(factors, xs, facts, numerical=True)
     steps += eliminator.steps_of(reduction.eliminations)
@@ -191,7 +146,7 @@ def of_several(posterior: Posterior, variables: Sequence[Variable]) -> Result:
         return _table(posterior, xs, reduction.factors, posterior.normaliser(factors), name, steps)
     if eliminator.axes_of(reduction.factors):
         return _by_cases(posterior, variables, reduction.factors, posterior.normaliser(factors), name, steps)
-    on_the_simplex = _on_the_simplexes(product_at(reduction.factors, {}), variables)
+    on_the_simplex = on_the_simplexes(product_at(reduction.factors, {}), variables)
     bare = product_of(on_the_simplex, facts).split(*xs)[1].expr()
     labels = [factor.label({}) for factor in reduction.factors if not factor.symbols.isdisjoint(xs)]
     chain = Chain(Named(name, bare), facts, xs)
@@ -251,7 +206,7 @@ def _conditionals(
             found = naming(formula, xs[0], span, facts) if not holds(formula, Delta, Cases) else None
             distribution, inside = found.distribution if found else None, facts.within(xs[0], span)
         else:
-            distribution, inside = block_distribution(formula, variable, posterior), facts
+            distribution, inside = block_distribution(formula, variable, facts), facts
         if distribution is None:
             return [], None
         parents = [

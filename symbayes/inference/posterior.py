@@ -31,6 +31,7 @@ from symbayes.inference.law import Law, impossible, law_from, naming, tabled_law
 from symbayes.inference.likelihood import Likelihood, event_of, likelihood_of, of_condition
 from symbayes.inference.results import Result, hypothesis, short_name, worked_out
 from symbayes.inference.update import Update, abridged_rows
+from symbayes.inference.vectors import Shares, shares_from
 from symbayes.model.records import Censored, Condition, Model, Observation, Summary, Values, Variable
 from symbayes.numeric import estimates
 from symbayes.steps import Chain, Claim, Diverges, Line, NoAnswer, Step, Table, conditions_in, remark
@@ -233,6 +234,20 @@ class Posterior(Memo):
 
         return self.remembered(("update", x), work)
 
+    def _tied_to(self, variable: Variable) -> list[Factor]:
+        return connected(self.joint, variable.symbols, self.facts.given)
+
+    def shares(self, variable: Variable) -> Shares | None:
+        """The posterior of a vector of shares, if no other unknown is tied to it and it has a name."""
+
+        def work() -> Shares | None:
+            tied = self._tied_to(variable)
+            is_alone = all(factor.symbols <= self.facts.given.union(variable.symbols) for factor in tied)
+            return shares_from(variable, tied, self.given, self.facts) if is_alone else None
+
+        is_updated = variable.shape == "simplex" and variable in self.unknowns
+        return self.remembered(("shares", variable.name), work) if is_updated else None
+
     @cached_property
     def enumeration(self) -> Enumeration | None:
         """One table for all the unknowns, where they are tied together and their combinations are few."""
@@ -280,6 +295,10 @@ class Posterior(Memo):
                     continue
                 factors = [law.factor, *(factor for factor in factors if factor not in own)]
                 steps += law.steps
+            elif self.prior(variable) in factors and (shares := self.shares(variable)):
+                own = self._tied_to(variable)
+                factors = [shares.factor, *(factor for factor in factors if factor not in own)]
+                steps += shares.steps
         return factors, steps
 
     def normaliser(self, factors: Sequence[Factor], numerical: bool = True) -> Result:

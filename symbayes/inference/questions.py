@@ -101,7 +101,7 @@ class Asking:
             percent = (
                 f" For {in_words(level)} percent, write {in_words(level / 100)}."
                 if level is not None and level.is_Rational and 1 < level < 100
-                else ""
+                else " State a symbol's range, as in `given 0 < c < 1`." * bool(level is not None and symbols_in(level))
             )
             raise ProblemError(
                 f"The level must be a number between 0 and 1, as in {self.question.kind}(x, 0.95).{percent}"

@@ -11,6 +11,7 @@ from sympy import Expr, Symbol
 
 from symbayes.algebra.facts import Facts, Range
 from symbayes.algebra.product import product_of
+from symbayes.algebra.rational import statistics
 from symbayes.algebra.simplify import complexity, simplify
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.kernels import NormalKernel, StudentKernel
@@ -18,9 +19,21 @@ from symbayes.calculus.task import binder
 from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.binders import Binder
 from symbayes.expressions.conditions import Cases, Delta, compare
-from symbayes.expressions.core import ONE, ZERO, holds, is_undefined, power, product, quotient, symbols_in, value
-from symbayes.expressions.functions import GammaRatio
-from symbayes.expressions.held import Dot, Named, Over, Plus, dot, plus, times
+from symbayes.expressions.core import (
+    HALF,
+    ONE,
+    TWO,
+    ZERO,
+    holds,
+    is_undefined,
+    power,
+    product,
+    quotient,
+    symbols_in,
+    value,
+)
+from symbayes.expressions.functions import Exp, GammaRatio
+from symbayes.expressions.held import Dot, Minus, Named, Over, Plus, Times, dot, minus, plus, times
 from symbayes.expressions.notation import ELLIPSIS, Listing, Subscript, SumSign, Word, applied, probability
 from symbayes.inference.densities import with_range
 from symbayes.inference.factors import Factor, product_at
@@ -138,7 +151,15 @@ class Update:
             reason = "at-once" if steps else "bayes-proportional"
             chain.proportional(times(self.likelihood, self.prior.label({})), reason, x=x)
             chain.proportional(dot(self._kernel(value(self.likelihood)), self._kernel(prior)), "drop-constants")
-            chain.proportional(kernel, "collect-powers")
+            if (
+                found
+                and type(found.standard) is NormalKernel
+                and self.likelihoods
+                and not product_of(joint, inside).split(x)[1].powers
+            ):
+                chain.proportional(self._as_a_quadratic(prior, value(self.likelihood)), "collect-terms", x=x)
+            else:
+                chain.proportional(kernel, "collect-powers")
             if found and isinstance(found.standard, NormalKernel | StudentKernel):
                 chain.proportional(found.standard.standard(), "complete-square")
             steps += with_range(chain.steps, x, tight if tight != span else None) if self.likelihoods else []
@@ -155,6 +176,14 @@ class Update:
         ):  # the precisions explain the completed square, so they always follow it
             return replace(law, steps=(*law.steps, *rule))
         return replace(law, after=lambda: (*self._check(law), *rule))
+
+    def _as_a_quadratic(self, *factors: Expr) -> Expr:
+        """exp(-(A x² - 2 B x)/2), with each factor's share of A and of B kept apart."""
+        x, square = self.x, power(self.x, TWO)
+        found = [statistics(product_of(factor, self.facts).exponent, x) for factor in factors]
+        a = plus(*[simplify(-2 * each.get(square, ZERO), self.facts) for each in found])
+        b = plus(*[simplify(each.get(x, ZERO), self.facts) for each in found])
+        return Exp(Minus(Times(HALF, minus(times(a, square), ZERO if b is ZERO else times(TWO, b, x)))))
 
     def _with_short_names(self, law: Law, kernel: NormalKernel) -> tuple[Step, ...]:
         """The steps, with a name for a normal's mean and variance if in symbols they would crowd the exponent."""

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from symbayes.errors import OutOfTime
 from symbayes.inference.posterior import Posterior
 from symbayes.marking.attempts import attempt, quietly
-from symbayes.marking.forms import Absence, Density, Form, Standard, Unevaluated
+from symbayes.marking.forms import Absence, Density, Form, Numbers, Standard, Unevaluated
 from symbayes.marking.judge import Judge
 from symbayes.marking.mistakes import MISTAKES, Leniency, Mistake
 from symbayes.marking.slips import Case
@@ -92,7 +92,11 @@ class Diagnosis:
                 gives = not exactly and _agrees(judge.relaxed(**slip), forms, self.case.key)
             else:
                 given = self._answer(slip, wrong) if isinstance(slip, Posterior) else slip
-                gives = given is not None and _agrees(judge, wrong, given) and self._is_wrong(given)
+                has_margin = any(
+                    isinstance(form, Numbers) and form.margin for form in wrong
+                )  # m and h are rounded apart
+                fitting = judge.relaxed(rounded=True) if has_margin else judge
+                gives = given is not None and _agrees(fitting, wrong, given) and self._is_wrong(given)
             if gives:
                 return True
         return False

@@ -85,11 +85,16 @@ class Judge:
     def _numbers(self, typed: Numbers, key: Numbers) -> bool:
         if key.kind == "set":
             return self._in_any_order(typed.entries, key.entries)
-        if self._each(typed.entries, key.entries):
-            return True
-        if not (typed.margin and self.standard.rounded and len(key.entries) == 2):
-            return False
+        agrees = self._each(typed.entries, key.entries)
+        if not (self.standard.rounded and key.kind == "interval" and len(key.entries) == len(typed.entries) == 2):
+            return agrees
         lo, hi = (end.expr for end in key.entries)
+        if agrees and self.standard.near and not symbols_in(minus(hi, lo)):
+            # Far from 0, the ends of quite another interval are near in proportion. Its width is not.
+            width = minus(*[end.expr for end in reversed(typed.entries)])
+            return numbers.is_near(width, minus(hi, lo), NOWHERE, 0.1)
+        if agrees or not typed.margin:
+            return agrees
         return self._each(typed.margin, [Quantity(Over(Plus(lo, hi), 2)), Quantity(Over(minus(hi, lo), 2))])
 
     def _absences(self, typed: Absence, key: Absence) -> bool:

@@ -227,10 +227,15 @@ class _Builder:
                 if body.truncation:
                     distribution = distributions.truncated(distribution, scope.translate(body.truncation))
             case _, (tree.Call(_, (event,), given), chance):
-                cases = list(given)
+                cases = [node for node in given if not self._is_a_reminder(node, scope)]
                 distribution = distributions.of_event(x, scope.scalar(chance), denied=isinstance(event, tree.Prefix))
         conditions = [scope.condition(case) for case in cases]
         return x, shape, Branch(Both(*conditions) if conditions else ONE, distribution, statement)
+
+    def _is_a_reminder(self, node: Tree, scope: Scope) -> bool:
+        """The box in P(H | box) = box/n."""
+        symbol = shown(scope.translate(node)) if isinstance(node, tree.Name) else None
+        return symbol in self.owners and symbol not in scope.binary and symbol not in scope.labels
 
     def _is_a_case(self, node: Tree, body: tree.Draw, scope: Scope) -> bool:
         """After a bar, a bare name only reminds the reader of a parent, unless it is an event that picks a line."""

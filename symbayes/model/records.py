@@ -165,7 +165,7 @@ class Model:
 
     def owner(self, symbol: Expr) -> Variable | None:
         """The variable that a symbol belongs to, `next x` included; None for a given symbol."""
-        if symbol not in self._owners and symbol.name.startswith("next "):
+        if symbol not in self._owners and symbol.is_Symbol and symbol.name.startswith("next "):
             original = self.owner(Symbol(symbol.name.removeprefix("next ")))
             twin = original and original.fresh()
             self._owners.update(dict.fromkeys(twin.symbols, twin) if twin else {})

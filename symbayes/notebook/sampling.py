@@ -21,10 +21,10 @@ from symbayes.expressions.binders import IntegralOf
 from symbayes.expressions.conditions import Cases, Delta
 from symbayes.expressions.core import ZERO, Label, symbols_in, value
 from symbayes.inference.factors import Factor, product_at
-from symbayes.inference.joint import block_distribution
 from symbayes.inference.law import Law, naming, tightened
 from symbayes.inference.outcomes import Solved
 from symbayes.inference.posterior import Posterior
+from symbayes.inference.vectors import block_distribution
 from symbayes.limits import check_time
 from symbayes.model.records import Distribution, Variable
 from symbayes.model.scope import Array, Value, flat
@@ -129,7 +129,9 @@ class _Sampler:
     def from_block(self, xs: Sequence[Expr], formula: Expr, rows: Rows) -> None:
         variable = self.posterior.model.owner(xs[0])
         assert variable is not None
-        distribution = block_distribution(formula, variable, self.posterior) if tuple(xs) == variable.symbols else None
+        distribution = (
+            block_distribution(formula, variable, self.posterior.facts) if tuple(xs) == variable.symbols else None
+        )
         if distribution and frozen.is_in_scipy(distribution):
             return self.from_family(variable.value, distribution, rows)
         if variable.shape == "matrix":
