@@ -30,6 +30,17 @@ EXERCISES = [
     ("given t; x ~ Uniform(0, t); observe x = [2, 0.5, 3]", "mle(t)", {}, 3),
     ("given m; t ~ Exponential(mean=m); x ~ Poisson(t); observe x = [2, 0, 3, 1]", "mle(m)", {}, 3 / 2),
     ("given l, m, n; x ~ Poisson(l); y ~ Poisson(m); observe x + y = n", "E(x)", {"l": 1, "m": 3, "n": 8}, 2),
+    ("given t, n, m; x ~ Uniform(0, t); observe x: n = n, max = m", "mle", {"m": 7, "n": 3}, 7),
+    ("given t; x ~ Uniform(0, 1/t); observe x = [2, 4]", "mle", {}, 1 / 4),
+    ("given t; x ~ Density(1 + t x, -1, 1); observe x = 0.5", "mle", {}, 1),
+    ("given l; x ~ Exponential(rate=l); observe 1 < x < 2", "mle", {}, log(2)),
+    ("given p; x ~ Binomial(3, p); observe x >= 1", "mle", {}, 1),
+    (NEWCOMB, "Var(mu | s2 = 33)", {}, 33 / 66),
+    (NEWCOMB, "E(s2 | mu = 26.2)", {}, 65 * 10.8**2 / 64),
+    ("x ~ Normal(0, sd=1); y ~ Normal(0, sd=1); z = x + y", "E(x | z = 1)", {}, 1 / 2),
+    ("t ~ Normal(1, sd=2)", "estimate(t, loss = (t - a)^2 + (0 if a = 0 else 3))", {}, 0),
+    ("t ~ Normal(2, sd=2)", "estimate(t, loss = (t - a)^2 + (0 if a = 0 else 3))", {}, 2),
+    ("k ~ Discrete({1: 1, 2: 2, 5: 1})", "estimate(k, loss = -a if a <= k else 0)", {}, 2),
     (DICE, "P(a = b)", {}, 1 / 5),
     ("box ~ DiscreteUniform(1, 4); P(H | box) = box/4; observe H", "eap", {}, 30 / 10),
     ("k ~ Poisson(3.5)", "estimate(k, loss = 0 if k = a else 1)", {}, 3),
@@ -87,6 +98,42 @@ def test_the_textbook_answer(model, question, values, expected):
 )
 def test_the_page_has_the_textbook_line(model, question, line):
     assert line in " ".join(symbayes.solve(model, question).render("text").split())
+
+
+@pytest.mark.parametrize(
+    ("model", "estimate"),
+    [
+        ("given t, n; x ~ Uniform(0, t); observe x[1..n]", "= maxᵢ xᵢ"),
+        ("given t, n; x ~ Density(exp(t - x), t, oo); observe x[1..n]", "= minᵢ xᵢ"),
+        ("given m, v, n; x ~ Normal(m, var=v); observe x[1..n]", "= ((1/n) Σ xᵢ, (1/n) Σ (x̄ − xᵢ)²)"),
+        ("given p, q; x ~ Categorical([p, q, 1 - p - q]); observe x = counts({1: 3, 2: 5})", "= (3/8, 5/8)"),
+        ("given t; x ~ Bernoulli(t^2); observe x = [1, 0, 0, 0]", "tied for greatest at −1/2 and 1/2"),
+        ("given t; x ~ Density(1 + t x^3, -1, 1); observe x = 0.5", "unsolved"),
+    ],
+)
+def test_a_given_symbol_is_estimated_within_the_values_that_the_model_allows(model, estimate):
+    assert estimate in str(symbayes.solve(model, "mle")[0])
+
+
+def test_an_estimate_says_what_it_assumes_of_a_symbol_that_bounds_it():
+    answer = symbayes.solve("given a, b, a < b; x ~ Normal(a, sd=1); observe x = 1", "mle(a)")[0]
+    assert "provided that b > 1" in str(answer)
+
+
+@pytest.mark.parametrize(
+    ("model", "loss"),
+    [
+        ("k ~ Discrete({1: 1, 2: 2, 5: 1})", "-a if a < k else 0"),
+        ("k ~ Uniform(0, 1)", "(k - a)^2 + (1 if a >= 0.25 else 0)"),
+    ],
+)
+def test_a_least_loss_that_is_only_approached_gives_no_estimate(model, loss):
+    assert symbayes.solve(model, f"estimate(k, loss = {loss})")[0].status in ("none", "unsolved")
+
+
+def test_an_exact_answer_with_an_empty_tail_is_its_value():
+    answer = symbayes.solve("n ~ Poisson(2); x ~ Binomial(n, 1/2); observe n > 0", "E(x^2)")[0]
+    assert float(answer.exact) == pytest.approx(2 / (1 - exp(-2)))
 
 
 def test_a_distribution_after_a_bar_is_the_conditional_one():

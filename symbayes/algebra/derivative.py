@@ -2,6 +2,7 @@
 
 from sympy import Add, Expr
 
+from symbayes.algebra.rational import linear
 from symbayes.errors import Unsolved
 from symbayes.expressions.assembly import MINUS_ONE, difference, sum_of
 from symbayes.expressions.binders import IntegralOf, SampleMax, SampleProduct, SampleSum, SumOf
@@ -45,7 +46,10 @@ def derivative(expr: Expr, x: Expr) -> Expr:
         then, condition, otherwise = (expr if isinstance(expr, Cases) else expr.cases()).args
         return Cases(derivative(then, x), condition, derivative(otherwise, x))
     if isinstance(expr, SampleSum) and not isinstance(expr, SampleMax):
-        return SampleSum(derivative(expr.body, x), *expr.args[1:])
+        term, (each, size) = derivative(expr.body, x), expr.args[1:]
+        if size.is_Symbol and x in symbols_in(term) and (line := linear(term, each)):  # Σ (a xᵢ + b) = a Σ xᵢ + n b
+            return line[0] * SampleSum(each, each, size) + size * line[1]
+        return SampleSum(term, each, size)
     if isinstance(expr, IntegralOf | SumOf) and not _switches_on(expr.body, x):  # Leibniz's rule
         ends = [(end, sign) for end, sign in zip(expr.args[2:4], (-1, 1), strict=True) if not is_infinite(end)]
         moved = [sign * value(expr.body, {expr.bound: end}) * derivative(end, x) for end, sign in ends if end.has(x)]

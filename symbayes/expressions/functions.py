@@ -344,6 +344,8 @@ class BetaCDF(Probability):
 
     @classmethod
     def of(cls, a: Expr, b: Expr, x: Expr) -> Expr:
+        if _is_small(a, 0) != _is_small(b, 0) and a.is_Rational and b.is_Rational:  # all the mass is at one end
+            return ONE if _is_small(a, 0) else ZERO
         return x if x in (ZERO, ONE) or (x is HALF and a == b) else cls(a, b, x)
 
     @staticmethod
@@ -383,7 +385,7 @@ class GammaTail(Probability):
 
     @classmethod
     def of(cls, a: Expr, z: Expr) -> Expr:
-        return {ZERO: ONE, INFINITY: ZERO}.get(z, cls(a, z))
+        return ZERO if _is_small(a, 0) else {ZERO: ONE, INFINITY: ZERO}.get(z, cls(a, z))
 
     @staticmethod
     def ball(a: arb, z: arb) -> arb:
@@ -409,7 +411,8 @@ class GammaCDF(Probability):
 
     @classmethod
     def of(cls, a: Expr, z: Expr) -> Expr:
-        return {ZERO: ZERO, INFINITY: ONE}.get(z, cls(a, z))
+        """For whole a this is the chance that a Poisson count is at least a, which is 1 for a ≤ 0."""
+        return ONE if _is_small(a, 0) else {ZERO: ZERO, INFINITY: ONE}.get(z, cls(a, z))
 
     @staticmethod
     def ball(a: arb, z: arb) -> arb:

@@ -24,6 +24,7 @@ from symbayes.expressions.core import (
     ZERO,
     Equal,
     Label,
+    holds,
     is_infinite,
     is_undefined,
     parts_of_kind,
@@ -72,6 +73,8 @@ def bayes_estimate(posterior: Posterior, quantity: Expr, loss: Expr, action: Exp
     if variables_in(posterior, plain) not in ([], [law.x]):
         raise Unsolved("a loss in several variables must be quadratic in the action")
     equations = [each for each in parts_of_kind(plain, Equal) if action in symbols_in(each)]
+    if apart := [each for each in equations if law.x not in symbols_in(each)]:
+        return replace(_with_actions_apart(posterior, quantity, loss, apart, action), name=name)
     if equations and (law.span.discrete or law.atoms):
         return replace(_by_exact_hits(posterior, law, loss, plain, equations, action), name=name)
     if level := _quantile_level(plain, law.x, action, law.inside):
@@ -107,6 +110,9 @@ def bayes_estimate(posterior: Posterior, quantity: Expr, loss: Expr, action: Exp
         if argument.steps[-1].reason != "runs-off":
             raise
         raise NoAnswer(*working(argument.steps)) from None
+    for side in _beside(risk.value, action, least.at, span, law.facts) if holds(risk.value, Inequality) else ():
+        if not law.facts.at_most(value(Exp(risk.value), {action: least.at}), side):
+            raise Unsolved("the expected loss jumps where it comes nearest to its least value")
     return Result(name, least.at, working(least.steps))
 
 
@@ -124,11 +130,32 @@ def _for_a_minimum(step: Step, risk: Result, action: Expr) -> Step:
 def _require_no_isolated_dip(risk: Expr, action: Expr, span: Range, facts: Facts) -> None:
     """Where two closed ranges of actions touch, that one action may beat its neighbours. Maximising would miss it."""
     pieces = [piece for each in parts_of_kind(risk, Inequality) for piece in split(each, action, span, facts)]
-    around = split(Exp(risk), action, span, facts) if pieces else []
     for point in dict.fromkeys(end for piece in pieces for end in (piece.lo, piece.hi) if not is_infinite(end)):
-        sides = [each.formula for each in around if facts.at_most(each.lo, point) and facts.at_most(point, each.hi)]
-        if not any(facts.at_most(value(side, {action: point}), value(Exp(risk), {action: point})) for side in sides):
+        sides = _beside(risk, action, point, span, facts)
+        if not any(facts.at_most(side, value(Exp(risk), {action: point})) for side in sides):
             raise Unsolved("the expected loss dips at single actions")
+
+
+def _beside(risk: Expr, action: Expr, point: Expr, span: Range, facts: Facts) -> list[Expr]:
+    """The limits of exp(R) on each side of an action."""
+    pieces = split(Exp(risk), action, span, facts)
+    around = [each for each in pieces if facts.at_most(each.lo, point) and facts.at_most(point, each.hi)]
+    return [value(each.formula, {action: point}) for each in around]
+
+
+def _with_actions_apart(posterior: Posterior, quantity: Expr, loss: Expr, apart: list[Expr], action: Expr) -> Result:
+    """Where the loss treats single actions apart, such as doing nothing, they compete with the best of the rest."""
+    facts, plain = posterior.facts, value(loss, posterior.fixed)
+    found = [roots(gap_of(each), action, facts) for each in apart]
+    singled = [a for each in found for a in each or ()]
+    try:
+        usual = bayes_estimate(posterior, quantity, value(plain, dict.fromkeys(apart, ZERO)), action)
+    except NoAnswer:
+        raise Unsolved("the actions that the loss does not single out have no best one") from None
+    if None in found or not all(facts.strict_sign(usual.value - a) for a in singled):
+        raise Unsolved("the actions that the loss singles out could not be told from the best of the rest")
+    best = decide(posterior, {a: value(plain, {action: a}) for a in (*singled, usual.value)})
+    return best.preceded_by(*usual.steps, remark("actions-apart", best=usual.value, apart=singled))
 
 
 def _by_exact_hits(
@@ -153,10 +180,11 @@ def _by_exact_hits(
     hits = [roots(value(gap_of(each), {law.x: v}), action, law.facts) for v in values for each in equations]
     if None in hits or not any(hits):
         raise Unsolved("the actions that the loss singles out could not be found")
-    best = decide(posterior, {a: value(loss, {action: a}) for found in hits for a in found or ()})
-    if not law.facts.positive(over_law(law, Factor.of(missed, missed), ONE, law.facts).value - best.table[best.value]):
+    losses = {a: value(loss, {action: a}) for found in hits for a in found or ()}
+    otherwise = over_law(law, Factor.of(missed, missed), ONE, law.facts).value
+    if not any(law.facts.positive(otherwise - _risk(posterior, each).value) for each in losses.values()):
         raise Unsolved("no action that the loss singles out is better than all the others")
-    return best
+    return decide(posterior, losses)
 
 
 def _actions(loss: Expr, action: Expr, estimand: Expr, facts: Facts) -> Range:

@@ -90,10 +90,6 @@ def likelihood_of(
     observation: Values | Summary | Censored, density: Density, facts: Facts, seen: Likelihood | None = None
 ) -> Likelihood:
     """`seen` is what a censored observation says of the variable itself, which is to be integrated out."""
-    if not density.proper:
-        raise ProblemError(
-            f"Only a prior may be improper, and the density of {density.variable.name} has no finite integral."
-        )
     event, formulas, steps, complete = event_of(observation), [], [], True
     discrete = seen.discrete if seen else density.variable.span.discrete
     for part in density.parts:

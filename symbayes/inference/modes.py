@@ -16,15 +16,17 @@ from symbayes.calculus.maximise import maximise
 from symbayes.calculus.newton import interior_maximum
 from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.assembly import difference, sum_of
-from symbayes.expressions.conditions import Delta, Less, compare
-from symbayes.expressions.core import ONE, ZERO, parts_of_kind, quotient, symbols_in, value
+from symbayes.expressions.binders import SampleMax, SampleMin
+from symbayes.expressions.conditions import AtMost, Delta, Less, compare
+from symbayes.expressions.core import ONE, ZERO, parts_of_kind, product, quotient, symbols_in, value
 from symbayes.expressions.held import Named, Over
 from symbayes.expressions.notation import Hat, Listing, Subscript, Word, enclosed
 from symbayes.inference.derived import direction, law_of, variables_in
 from symbayes.inference.factors import Factor, connected, product_at
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result
-from symbayes.model.records import Variable
+from symbayes.model.domains import Domains
+from symbayes.model.records import Summary, Variable
 from symbayes.numeric import balls
 from symbayes.steps import Claim, NoAnswer, Step, conditions_in, remark
 
@@ -154,15 +156,39 @@ def greatest_evidence(posterior: Posterior, xs: Sequence[Expr]) -> tuple[Setting
         evidence = posterior.evidence()
     except NoAnswer:
         raise Unsolved("the evidence is not known, so it cannot be maximised") from None
-    facts = posterior.facts.assuming(*conditions_in(evidence.steps))
-    steps = [*evidence.steps, remark("greatest-evidence", x=list(xs))]
+    if not posterior.model.restricted.isdisjoint(xs):
+        raise Unsolved("the values for which the density is not negative are not known; state them in the `given` line")
+    facts, bounds = _set_free(posterior, posterior.facts.assuming(*conditions_in(evidence.steps)), xs)
+    held = [x for x in fixed_parameters(posterior) if x not in xs]
+    opening = "greatest-evidence-of-some" if held else "greatest-evidence"
+    steps = [*evidence.steps, remark(opening, x=list(xs), held=held)]
     try:
-        best, working = _profile(
-            posterior, evidence.value, xs, "likelihood", Facts(facts.ranges, facts.given - set(xs), facts.known)
-        )
+        best, working = _profile(posterior, product(evidence.value, *bounds), xs, "likelihood", facts)
     except NoAnswer as argument:
         raise NoAnswer(*steps, *argument.steps) from None
     return best, [*steps, *working]
+
+
+def _set_free(posterior: Posterior, facts: Facts, xs: Sequence[Expr]) -> tuple[Facts, list[Expr]]:
+    """The facts in which the given symbols xs vary freely, and as indicators what was taken for granted of them.
+
+    With a uniform on (0, θ), for one, that no observation exceeds θ.
+    """
+    loose, ranges = Domains(Facts(facts.ranges, facts.given - set(xs), facts.known)), dict(facts.ranges)
+    for y, span in facts.ranges.items():
+        lo, hi = (
+            end if symbols_in(end).isdisjoint(xs) else loose.bound(end, side)
+            for end, side in ((span.lo, -1), (span.hi, 1))
+        )
+        ranges[y] = span._replace(lo=lo, hi=hi)
+    bounds: list[Expr] = [each for each in facts.known if not symbols_in(each).isdisjoint(xs)]
+    free = Facts(ranges, facts.given - set(xs), tuple(each for each in facts.known if each not in bounds))
+    for each in posterior.observations:
+        if isinstance(each, Summary) and each.general:
+            x, n, span = each.variable.symbol, each.known["n"], each.variable.span
+            bounds += [AtMost(span.lo, SampleMin(x, x, n))] * (not symbols_in(span.lo).isdisjoint(xs))
+            bounds += [AtMost(SampleMax(x, x, n), span.hi)] * (not symbols_in(span.hi).isdisjoint(xs))
+    return free, [free.decide(each) for each in bounds]
 
 
 def _jointly(
@@ -316,6 +342,10 @@ def at_the_maximum(posterior: Posterior, quantities: Sequence[Expr], kind: str) 
     find = joint_mode if kind == "MAP" else maximum_likelihood
     if kind == "MLE" and not xs:
         find, xs = greatest_evidence, [x for x in fixed_parameters(posterior) if any(x in symbols_in(q) for q in plain)]
+    if xs and (left := [quantity for quantity in plain if quantity in posterior.facts.given and quantity not in xs]):
+        if find is greatest_evidence:
+            raise NoAnswer(remark("likelihood-free-of", x=Listing(*left)))
+        raise ProblemError(f"{left[0]} is given and the others have priors. Ask for their estimates one at a time.")
     try:
         best, steps = posterior.remembered((kind, tuple(xs)), lambda: find(posterior, xs))
     except NoAnswer as argument:

@@ -118,16 +118,25 @@ class Inference(Memo):
             raise Unsolved("whether the observed value is a point mass depends on the symbols")
         return weight is not ZERO
 
+    def _sampling_density(self, observation: Values | Summary | Censored) -> Density:
+        """Data need a proper density. A parameter may be held at a value, after a bar, whatever its prior is."""
+        density = self.density(observation.variable)
+        if not (density.proper or observation in self.model.supposed):
+            raise ProblemError(
+                f"Only a prior may be improper, and the density of {density.variable.name} has no finite integral."
+            )
+        return density
+
     def likelihood(self, observation: Observation, hidden: bool) -> Likelihood:
         def work() -> Likelihood:
             with located(observation.statement.line, observation.statement.source):
                 if isinstance(observation, Values | Summary):
-                    return likelihood_of(observation, self.density(observation.variable), self.facts)
+                    return likelihood_of(observation, self._sampling_density(observation), self.facts)
                 assert isinstance(observation, Condition | Censored)
                 seen = of_condition(observation, self.facts, self._is_possible)
                 if isinstance(observation, Condition) or hidden:
                     return seen
-                return likelihood_of(observation, self.density(observation.variable), self.facts, seen)
+                return likelihood_of(observation, self._sampling_density(observation), self.facts, seen)
 
         return self.remembered(("likelihood", observation, hidden), work)
 
@@ -310,7 +319,8 @@ class Posterior(Memo):
 
     @property
     def has_evidence(self) -> bool:
-        proper = all(self.inference.density(variable).proper for variable in self.unknowns)
+        held = self.model.variables_of(self.fixed)
+        proper = all(self.inference.density(variable).proper for variable in (*self.unknowns, *held))
         return bool(self.observations) and proper and all(each.complete for each in self.likelihoods)
 
     @property

@@ -352,7 +352,8 @@ def _kernel(asked: Asking) -> Result:
 def _maximiser(asked: Asking, kind: str) -> Result:
     posterior = asked.posterior
     implicit: list[Value] = [variable.value for variable in posterior.parameters()]
-    if kind == "MLE" and not posterior.unknowns:
+    seen = [getattr(each, "variable", None) for each in posterior.observations]
+    if kind == "MLE" and all(variable in seen for variable in posterior.unknowns):
         implicit = [*modes.fixed_parameters(posterior)] or implicit
     subjects = asked.subjects() if asked.question.arguments else implicit or asked.subjects()
     entries = list(dict.fromkeys(entry for subject in subjects for entry in flat(subject)))

@@ -343,6 +343,7 @@ class _Builder:
             notation=tuple(self.notation),
             assumptions=self.domains.stated_assumptions(),
             depended_on=frozenset(self.depended_on),
+            restricted=frozenset(self.domains.restricted),
             decimals=any(map(has_decimals, self.statements)) or any(holds(entry, Decimal) for entry in supplied),
         )
 

@@ -56,6 +56,7 @@ class Domains:
         self.supports: dict[Expr, Range] = {}  # the same, where the ends may hold parents
         self.assumptions: list[Expr] = []
         self.adaptive: set[Expr] = set()  # variables with Jeffreys' prior, whose range is whatever their use allows
+        self.restricted: set[Expr] = set()  # given symbols that a typed density restricts, to no known range
         self.simplexes: dict[Expr, Expr] = {}  # the last share of each, as 1 less the others
 
     def give(self, symbol: Expr) -> None:
@@ -196,10 +197,11 @@ class Domains:
         if symbols_in(density) | symbols_in(span.lo) | symbols_in(span.hi) <= {x}:
             fault = _where_negative(density, x, span, facts)
         else:
-            points = _witnesses(facts, symbols_in(density) | {x})
-            fault = next((float(point[x]) for point in points if _is_bad(balls.enclose(density, 1, point, 128))), None)
-            if fault is not None and not symbols_in(density).isdisjoint(self.facts.given):
-                self._assume_signs(density, facts)
+            fault = _sampled_fault(density, x, facts)
+            if fault is not None and (given := symbols_in(density) & self.facts.given):
+                self._assume_signs(density, x, span, facts)
+                if _sampled_fault(density, x, self.exact_facts(branch).within(x, span)) is not None:
+                    self.restricted |= given
                 return
         if fault is not None:
             raise ProblemError(
@@ -207,12 +209,19 @@ class Domains:
                 "Mend the formula or narrow its range."
             )
 
-    def _assume_signs(self, density: Expr, facts: Facts) -> None:
-        """In a typed density, a given symbol that stands as a factor or under a root is taken to be positive."""
+    def _assume_signs(self, density: Expr, x: Expr, span: Range, facts: Facts) -> None:
+        """In a typed density, a given symbol that stands as a factor or under a root is taken to be positive.
+
+        A density that is linear in x is not negative if it is not at either end.
+        """
         bases = [factor.as_base_exp()[0] for factor in Mul.make_args(density)]
         for base in bases:
             if base in self.facts.given and facts.sign(base) is None:
                 self.assume(Less(0, base))
+        if linear(density, x) and not (is_infinite(span.lo) or is_infinite(span.hi)):
+            for height in (value(density, {x: end}) for end in (span.lo, span.hi)):
+                if symbols_in(height) <= self.facts.given:
+                    self.assume_if_possible(AtMost.of(ZERO, height))
 
     def witness(
         self, failing: Expr, branch: Expr = ONE, among: frozenset[Expr] = frozenset()
@@ -311,6 +320,11 @@ def _witnesses(facts: Facts, symbols: frozenset[Expr]) -> Iterator[dict[Expr, Ex
 
 def _is_bad(density: balls.arb) -> bool:
     return bool(density < 0 or density.is_nan())
+
+
+def _sampled_fault(density: Expr, x: Expr, facts: Facts) -> float | None:
+    points = _witnesses(facts, symbols_in(density) | {x})
+    return next((float(point[x]) for point in points if _is_bad(balls.enclose(density, 1, point, 128))), None)
 
 
 def _where_negative(density: Expr, x: Expr, span: Range, facts: Facts) -> float | None:

@@ -28,6 +28,7 @@ def supposing(
     return replace(
         model,
         observations=(*seen, *added),
+        supposed=tuple(added),
         facts=domains.facts,
         assumptions=domains.stated_assumptions(),
         depended_on=model.depended_on | named,
