@@ -41,6 +41,9 @@ EXERCISES = [
     ("t ~ Normal(1, sd=2)", "estimate(t, loss = (t - a)^2 + (0 if a = 0 else 3))", {}, 0),
     ("t ~ Normal(2, sd=2)", "estimate(t, loss = (t - a)^2 + (0 if a = 0 else 3))", {}, 2),
     ("k ~ Discrete({1: 1, 2: 2, 5: 1})", "estimate(k, loss = -a if a <= k else 0)", {}, 2),
+    ("given k, n; t ~ Beta(1, 1); x ~ Binomial(n, t)", "E(t | x = k)", {"n": 8, "k": 2}, 3 / 10),
+    ("given c; x ~ Uniform(0, 1); y ~ Uniform(0, 1)", "E(x | x + y = c)", {"c": 1.5}, 3 / 4),
+    ("p ~ Dirichlet([1, 1, 1]); c ~ Multinomial(4, p)", "E(p[3] | c = [1, 1, 2])", {}, 3 / 7),
     (DICE, "P(a = b)", {}, 1 / 5),
     ("box ~ DiscreteUniform(1, 4); P(H | box) = box/4; observe H", "eap", {}, 30 / 10),
     ("k ~ Poisson(3.5)", "estimate(k, loss = 0 if k = a else 1)", {}, 3),
@@ -152,6 +155,8 @@ def test_an_answer_after_a_bar_is_marked():
     ("question", "complaint"),
     [
         ("E(theta | x)", "say what x is"),
+        ("E(theta | x = 1, x = 1)", "A second draw is `next x`"),
+        ("posterior(theta | x = 1, x = 0)", "A second draw is `next x`"),
         ("P(x = 1 | theta = 2)", "at most 1"),
         ("mle(theta | x = 1)", "takes no condition"),
     ],

@@ -9,6 +9,8 @@ from random_models import judged, reading
 from scipy import special, stats
 
 import symbayes
+from symbayes.expressions.binders import SumOf
+from symbayes.expressions.core import value
 
 COUNT = "k ~ Poisson(1); t ~ Uniform(0, 1)"
 SLAB = "t ~ Uniform(0, 1); b ~ 1/2 Point(0) + 1/2 Gamma(2, rate=1)"
@@ -281,3 +283,8 @@ def test_random_formulas_in_variables_with_atoms(seed):
     _, verdicts = judged(case, seconds=2)
     assert set(verdicts.values()) <= {"right", "unsolved"}, (case.model, verdicts)
     assert "right" in verdicts.values()
+
+
+def test_a_sum_whose_terms_all_become_zero_is_zero():
+    k, u = sympy.symbols("k u")
+    assert value(SumOf(k / u**3, u, sympy.Integer(2), sympy.oo), {k: sympy.Integer(0)}) == 0

@@ -18,8 +18,9 @@ from symbayes.calculus.pieces import Piece, split
 from symbayes.calculus.task import Task, added, binder
 from symbayes.errors import Unsolved
 from symbayes.expressions.assembly import sum_of
+from symbayes.expressions.binders import IntegralOf, SumOf
 from symbayes.expressions.conditions import Abs, AtMost, Delta, Inequality, Mixture
-from symbayes.expressions.core import ONE, ZERO, parts_of_kind, product, symbols_in, value
+from symbayes.expressions.core import ONE, ZERO, holds, parts_of_kind, product, symbols_in, value
 from symbayes.expressions.held import times
 from symbayes.limits import check_time
 from symbayes.steps import Diverges, Line, Worked
@@ -73,6 +74,8 @@ def _smooth(piece: Piece, x: Expr, span: Range, depth: int, numerical: bool) -> 
     except Diverges:
         if any(symbols_in(guard) <= piece.facts.given for guard in piece.guards):
             raise Unsolved("whether an integral diverges depends on how the symbols compare") from None
+        if holds(factor, IntegralOf, SumOf) and 0 in piece.facts.signs(factor):
+            raise Unsolved("an integral diverges unless a factor with no closed form is 0") from None
         raise
     if not piece.guards:
         return worked

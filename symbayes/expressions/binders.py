@@ -14,6 +14,7 @@ from symbayes.errors import Unsolved
 from symbayes.expressions import bounds, planes
 from symbayes.expressions.core import (
     WRITABLE,
+    ZERO,
     Indicator,
     Leaf,
     Node,
@@ -56,6 +57,8 @@ class Binder(Node):
     def value(self, at: Substitution) -> Expr:
         inner = {old: new for old, new in at.items() if self.bound not in symbols_in(old)}
         args = (value(self.body, inner), self.bound, *[value(arg, at) for arg in self.args[2:]])
+        if args[0] is ZERO and isinstance(self, IntegralOf | SumOf):
+            return ZERO
         return self if args == self.args else self.of(*args)
 
     def enclosed(self, at: balls.Point) -> arb:

@@ -12,7 +12,7 @@ from sympy import Expr, Mul, Rational, Symbol
 from symbayes.algebra.simplify import simplify
 from symbayes.errors import ProblemError, suggestion
 from symbayes.expressions.binders import IntegralOf
-from symbayes.expressions.conditions import Both, Comparison, Inequality, compare
+from symbayes.expressions.conditions import Both, Comparison, Inequality, Not, compare
 from symbayes.expressions.core import HALF, Equal, Label, is_infinite, parts_of_kind, symbols_in, value
 from symbayes.expressions.held import Named
 from symbayes.expressions.notation import Listing, Subscript, applied, enclosed, grid, joined
@@ -207,7 +207,16 @@ def _supposed(asked: Asking) -> Asking:
         each for condition in conditions for each in Mul.make_args(value(condition)) if isinstance(each, Equal)
     ]
     owners = posterior.model.variables_of(symbol for each in equations for symbol in symbols_in(each))
-    if asked.question.kind in ("P", "eap") and all(variable.span.has_atoms for variable in owners):
+    subjects = [each.args[0] if isinstance(each, Not) else each for each in conditions]
+    stated = [x for x in (*subjects, *(each.args[0] for each in equations)) if posterior.model.owner(x)]
+    if twice := [x for x in stated if stated.count(x) > 1]:
+        raise ProblemError(
+            f"After the bar, {twice[0]} is one draw, and here it is given twice. A second draw is `next {twice[0]}`."
+        )
+    bounds = [end for variable in owners for end in variable.span[:2]]
+    in_symbols = any(symbols_in(each) & posterior.facts.given for each in (*equations, *bounds))
+    is_an_event = not in_symbols and all(variable.span.discrete and variable.shape == "scalar" for variable in owners)
+    if asked.question.kind in ("P", "eap") and is_an_event:
         return asked
 
     def work() -> Posterior:

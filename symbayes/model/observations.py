@@ -11,8 +11,8 @@ from flint import fmpq
 from sympy import Expr, Integer, Mul, Symbol
 
 from symbayes.errors import ProblemError
-from symbayes.expressions.conditions import AtMost, Less, Not, compare
-from symbayes.expressions.core import ONE, ZERO, Equal, Label, by_name, is_infinite, symbols_in, value
+from symbayes.expressions.conditions import AtMost, Cases, Kinked, Less, Not, compare
+from symbayes.expressions.core import ONE, ZERO, Equal, Indicator, Label, by_name, holds, is_infinite, symbols_in, value
 from symbayes.expressions.notation import ELLIPSIS, Listing, Subscript, abridged, applied, enclosed, joined
 from symbayes.files import read_column
 from symbayes.model.domains import Domains, in_words
@@ -100,8 +100,13 @@ class Observer:
     def _assume_attainable(self, quantity: Expr, seen: Expr) -> None:
         """In `observe x + y = n`, the symbol n is a whole number if the sum is, and lies in the sum's range."""
         domains = self.domains
-        if symbols_in(seen) and symbols_in(seen) <= domains.facts.given and domains.facts.is_integer(quantity):
-            domains.assume_whole(seen)
+        if symbols_in(seen) and symbols_in(seen) <= domains.facts.given:
+            if domains.facts.is_integer(quantity):
+                domains.assume_whole(seen)
+            elif holds(quantity, Kinked, Cases, Indicator) or any(
+                domains.facts.range_of(x).has_atoms for x in symbols_in(quantity)
+            ):
+                return  # the ends of its range may be point masses, which an assumed range would leave out
             domains.assume_if_possible(
                 compare(domains.bound(quantity, -1), "<=", seen, "<=", domains.bound(quantity, 1))
             )
