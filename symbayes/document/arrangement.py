@@ -10,11 +10,25 @@ from sympy import Add, Expr, Mul, Rational
 
 from symbayes.algebra.rational import degree_in
 from symbayes.expressions.assembly import fraction, negative, remembered, sum_of, terms_of
-from symbayes.expressions.binders import Binder
+from symbayes.expressions.binders import Binder, Sample, SampleSum
 from symbayes.expressions.conditions import Cases, Delta, Mixture
-from symbayes.expressions.core import HALF, ONE, Indicator, Node, Raised, holds, parts, product, quotient, symbols_in
+from symbayes.expressions.core import (
+    HALF,
+    ONE,
+    Indicator,
+    Node,
+    Raised,
+    holds,
+    parts,
+    parts_of_kind,
+    product,
+    quotient,
+    replaced,
+    symbols_in,
+)
 from symbayes.expressions.functions import Choose, Exp, Factorial, Function, GammaRatio, Log, Probability
 from symbayes.expressions.held import Minus, Over, Plus, Power, Times, raised, times
+from symbayes.expressions.notation import Bar
 
 Order = tuple[bool, list[tuple[int, str]]]
 _MINUS_HALF = -HALF
@@ -44,6 +58,16 @@ def without_minus(term: Expr) -> Expr | None:
     if term.is_Add and all(map(is_negative, term.args)):
         return negative(term)
     return negative(term) if is_negative(term) else None
+
+
+def sample_means(expr: Expr) -> dict[Expr, Expr]:
+    """The means of general samples in expr, and their negatives, as a deviation shows them: x̄."""
+    found = {}
+    for total in parts_of_kind(expr, SampleSum):
+        if type(total) is SampleSum and total.body == total.bound and not isinstance(total.args[2], Sample):
+            mean, bar = quotient(total, total.args[2]), Bar(total.bound)
+            found |= {mean: bar, negative(mean): negative(bar)}
+    return found
 
 
 def with_common_factor(exponent: Expr) -> Expr:
@@ -113,6 +137,8 @@ class Arrangement:
             base, k = factor.args if factor.is_Pow or isinstance(factor, Raised) else (factor, ONE)
             if base.is_Add and k.is_Integer and k.p % 2 == 0 and all(map(is_negative, base.args)):
                 base = negative(base)
+            if base.is_Add and k == 2:
+                base = replaced(base, sample_means(base))
             in_kernel = base in exponents or (
                 base.is_Symbol and base not in self.given and not k.is_Integer and k != _MINUS_HALF
             )

@@ -13,7 +13,7 @@ from flint import arb
 from sympy import Expr, Symbol
 
 from symbayes.document import decimals
-from symbayes.document.arrangement import Arrangement, is_negative, with_common_factor, without_minus
+from symbayes.document.arrangement import Arrangement, is_negative, sample_means, with_common_factor, without_minus
 from symbayes.document.styles import Box, Level, Unicode, row
 from symbayes.expressions import binders, conditions, core, functions, held, notation
 from symbayes.expressions.assembly import difference, negative, terms_of
@@ -616,11 +616,8 @@ def _over_all(p: Printer, node: Expr) -> Box:
 def _over_sample(p: Printer, node: Any) -> Box:
     x, sample, i = node.bound, node.args[2], p.style.name("i")
     size = sympy.Integer(sum(count for *_, count in sample.content)) if isinstance(sample, binders.Sample) else sample
-    mean = core.quotient(binders.SampleSum(x, x, sample), size)
     with p.setting(filled={**p.filled, x: p.style.scripts(_named(p, x.name), i)}):
-        body = p.operand(
-            core.replaced(node.body, {mean: notation.Bar(x), negative(mean): negative(notation.Bar(x))}), Level.OPEN
-        )
+        body = p.operand(core.replaced(node.body, sample_means(node.body)), Level.OPEN)
     if isinstance(node, binders.SampleMax):
         return row(p.style.scripts(p.style.operator(node.word), i), Box(" ", 0.2), body, level=Level.OPEN)
     sign = "product" if isinstance(node, binders.SampleProduct) else "sum"
