@@ -145,6 +145,12 @@ def test_a_distribution_after_a_bar_is_the_conditional_one():
     assert float(conditional.pdf(0.4)) == pytest.approx(stats.beta.pdf(0.4, 5, 9))
 
 
+def test_a_chart_after_a_bar_shades_an_interval():
+    pytest.importorskip("matplotlib")
+    shown = symbayes.solve(TOSSES).chart("theta | x = 3", interval=0.9)._repr_html_()
+    assert "90%" in shown
+
+
 def test_an_answer_after_a_bar_is_marked():
     solution = symbayes.solve(TOSSES, "posterior(theta | x = 3)")
     marks = [solution.check("posterior(theta | x = 3)", text).verdict for text in ("Beta(5, 9)", "Beta(2, 2)")]

@@ -62,7 +62,7 @@ def without_minus(term: Expr) -> Expr | None:
 
 def sample_means(expr: Expr) -> dict[Expr, Expr]:
     """The means of general samples in expr, and their negatives, as a deviation shows them: x̄."""
-    found = {}
+    found: dict[Expr, Expr] = {}
     for total in parts_of_kind(expr, SampleSum):
         if type(total) is SampleSum and total.body == total.bound and not isinstance(total.args[2], Sample):
             mean, bar = quotient(total, total.args[2]), Bar(total.bound)

@@ -68,7 +68,8 @@ class Narrator:
         key = self.prose.key_for("collect" if step.reason == "range" and _has_limits(step) else step.reason)
         if not self.prose.has(table, key):
             return ()
-        return self.prose.say(table, key, {"left": step.left, "right": step.right, **step.details})
+        within = {"within": stated(step.details["within"])} if "within" in step.details else {}
+        return self.prose.say(table, key, {"left": step.left, "right": step.right, **step.details, **within})
 
     def provided(self, conditions: Iterable[Expr]) -> None:
         if found := stated(conditions):

@@ -162,6 +162,7 @@ def greatest_evidence(posterior: Posterior, xs: Sequence[Expr]) -> tuple[Setting
     held = [x for x in fixed_parameters(posterior) if x not in xs]
     opening = "greatest-evidence-of-some" if held else "greatest-evidence"
     steps = [*evidence.steps, remark(opening, x=list(xs), held=held)]
+    steps += [remark("only-within", within=bounds)] if bounds else []
     try:
         best, working = _profile(posterior, product(evidence.value, *bounds), xs, "likelihood", facts)
     except NoAnswer as argument:
@@ -188,7 +189,7 @@ def _set_free(posterior: Posterior, facts: Facts, xs: Sequence[Expr]) -> tuple[F
             x, n, span = each.variable.symbol, each.known["n"], each.variable.span
             bounds += [AtMost(span.lo, SampleMin(x, x, n))] * (not symbols_in(span.lo).isdisjoint(xs))
             bounds += [AtMost(SampleMax(x, x, n), span.hi)] * (not symbols_in(span.hi).isdisjoint(xs))
-    return free, [free.decide(each) for each in bounds]
+    return free, [each for each in map(free.decide, bounds) if each is not ONE]
 
 
 def _jointly(

@@ -358,13 +358,18 @@ def _kernel(asked: Asking) -> Result:
     return joint.kernel_of(asked.posterior)
 
 
-def _maximiser(asked: Asking, kind: str) -> Result:
+def estimands(asked: Asking) -> list[Value]:
+    """What `map` or `mle` is of. With no prior on any parameter, `mle` is of the given symbols."""
     posterior = asked.posterior
     implicit: list[Value] = [variable.value for variable in posterior.parameters()]
     seen = [getattr(each, "variable", None) for each in posterior.observations]
-    if kind == "MLE" and all(variable in seen for variable in posterior.unknowns):
+    if asked.question.kind == "mle" and all(variable in seen for variable in posterior.unknowns):
         implicit = [*modes.fixed_parameters(posterior)] or implicit
-    subjects = asked.subjects() if asked.question.arguments else implicit or asked.subjects()
+    return asked.subjects() if asked.question.arguments else implicit or asked.subjects()
+
+
+def _maximiser(asked: Asking, kind: str) -> Result:
+    posterior, subjects = asked.posterior, estimands(asked)
     entries = list(dict.fromkeys(entry for subject in subjects for entry in flat(subject)))
     if kind == "MAP" and len(entries) == 1:
         return modes.mode(posterior, entries[0])

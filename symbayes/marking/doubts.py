@@ -22,7 +22,8 @@ def has_rounded_formula(form: Form, key: Form) -> bool:
         has_working = len(dict(form.cells)) < len(form.cells)
         return (form.proportional or has_working) and any(holds(cell.expr, Decimal) for _, cell in form.cells)
     if isinstance(form, Numbers):
-        return form.margin is not None
+        has_working = any(not end.decimal and holds(end.expr, Decimal) for end in form.entries)  # x̄ - 1.96 s/√n
+        return form.margin is not None or (form.kind == "interval" and has_working)
     if isinstance(form, Quantity):  # 1 in 8.6
         return isinstance(form.expr, Over) and form.expr.args[0] == 1 and isinstance(form.expr.args[1], Decimal)
     if not isinstance(form, Density):

@@ -51,7 +51,7 @@ def expected_for(case: Case, result: Result | None) -> Expected:
 
 
 def _of_shape(case: Case, result: Result | None) -> Expected:
-    xs = tuple(x for variable in case.subjects for x in variable.symbols)
+    xs = case.fixed_estimands or tuple(x for variable in case.subjects for x in variable.symbols)
     if case.kind in ("posterior", "kernel"):
         return _distribution(case, (result.law.x,) if result and result.law else xs)
     if case.kind in ("interval", "hpd"):

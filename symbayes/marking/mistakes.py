@@ -152,7 +152,8 @@ def _mle_for_eap(case: Case) -> Slips:
 
 @mistake("posterior-for-mle", "This is an estimate from the posterior. The MLE uses the likelihood alone.", "mle")
 def _posterior_for_mle(case: Case) -> Slips:
-    yield from (_estimate_for(case, "map"), _estimate_for(case, "eap"))
+    if not case.fixed_estimands:
+        yield from (_estimate_for(case, "map"), _estimate_for(case, "eap"))
 
 
 @mistake("other-estimate", "This is another summary of the posterior than the one asked for.", "median estimate")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -74,7 +75,10 @@ class IntervalReader:
         places = [each.decimal[1] for each in (centre, margin) if each.decimal]
         if not places or symbols_in(ends[1]):
             return Numbers("interval", tuple(map(Quantity, ends)), (centre, margin))
-        # The ends have the digits of the finer of the two, as when they are added by hand.
+        # The ends have the digits of the finer of the two, as when they are added by hand. A formula has all its own,
+        # of which three are kept: in 100 ± 1.96/√10 the centre alone would round the margin away.
+        if not margin.decimal and (size := abs(ball_of(margin.expr))).is_finite() and size > 0:
+            places.append(math.floor(float(size.log()) / math.log(10)) - 2)
         decimals = [numbers.decimal_of(ball_of(end), min(places)) for end in ends]
         return Numbers("interval", tuple(Quantity(numbers.exactly(each), each) for each in decimals), (centre, margin))
 

@@ -20,7 +20,7 @@ from symbayes.inference.law import Law, law_from, tabled_law
 from symbayes.inference.likelihood import Likelihood
 from symbayes.inference.outcomes import Solved
 from symbayes.inference.posterior import Inference, Posterior
-from symbayes.inference.questions import Asking, Question
+from symbayes.inference.questions import Asking, Question, estimands
 from symbayes.marking import families
 from symbayes.marking.attempts import attempt, once, quietly
 from symbayes.marking.copies import with_formulas
@@ -118,6 +118,12 @@ class Case:
             x for meaning in meanings if meaning is not None for entry in flat(meaning) for x in symbols_in(entry)
         ]
         return self.posterior.model.variables_of(symbols) or attempt(self.posterior.parameters) or []
+
+    @cached_property
+    def fixed_estimands(self) -> tuple[Expr, ...]:
+        """The given symbols that an `mle` is of. They have no posterior."""
+        found = attempt(partial(estimands, self.asked)) if self.kind == "mle" else None
+        return tuple(x for each in found or () for x in flat(each) if x in self.posterior.facts.given)
 
     @cached_property
     def is_prediction(self) -> bool:

@@ -27,7 +27,8 @@ def question(kind: str, of: str | None, stage: int | None = None, *more: object)
         raise ProblemError(f'Name the variable in quotes, as in "theta", and not as {of!r:.40}.')
     if not (stage is None or (isinstance(stage, int) and stage >= 0)):
         raise ProblemError("A stage is a number of `observe` lines: 0 for the prior, 1 after the first, and so on.")
-    arguments = ", ".join(map(str, [*([of] if of else []), *more]))
+    subject, bar, condition = (of or "").partition("|")
+    arguments = ", ".join(map(str, [*([subject] if subject else []), *more])) + bar + condition
     return ("" if stage is None else f"after {stage}: ") + kind + (f"({arguments})" if arguments else "")
 
 
