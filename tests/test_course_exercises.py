@@ -18,6 +18,7 @@ EURO = """H ~ Discrete([fair, biased]); p | H = fair ~ Point(1/2); p | H = biase
 LINDLEY = "t ~ 0.5 Point(0) + 0.5 Normal(0, sd=1); x ~ Normal(t, sd=1); observe x: n = 100, mean = 0.196"
 SCORE = "theta ~ Normal(100, var=225); x ~ Normal(theta, var=100); observe x = 115"
 POLL = "p ~ Dirichlet([1, 1, 1]); y ~ Multinomial(1447, p); observe y = [727, 583, 137]"
+TWO_EXPERIMENTS = "t ~ Jeffreys; x ~ Binomial(5, t); y ~ Geometric(t, start=1); observe x = 3"
 LINEX = "estimate(theta, loss = exp(a - theta) - (a - theta) - 1)"
 
 EXERCISES = [
@@ -44,6 +45,11 @@ EXERCISES = [
     ("given k, n; t ~ Beta(1, 1); x ~ Binomial(n, t)", "E(t | x = k)", {"n": 8, "k": 2}, 3 / 10),
     ("given c; x ~ Uniform(0, 1); y ~ Uniform(0, 1)", "E(x | x + y = c)", {"c": 1.5}, 3 / 4),
     ("p ~ Dirichlet([1, 1, 1]); c ~ Multinomial(4, p)", "E(p[3] | c = [1, 1, 2])", {}, 3 / 7),
+    ("t ~ Density(1/(t (1 - t)), 0, 1); x ~ Binomial(5, t)", "E(t | x = 3)", {}, 3 / 5),
+    ("t ~ Jeffreys; x ~ Poisson(t)", "P(t > 1 | x = 3)", {}, stats.gamma.sf(1, 3.5)),
+    (TWO_EXPERIMENTS, "Var(t | y = 2)", {}, stats.beta.var(4.5, 3.5)),
+    ("given t; x ~ Normal(sqrt(t), sd=1); observe x = -1", "mle", {}, 0),
+    ("u ~ DiscreteUniform(1, 5); v ~ DiscreteUniform(1, 5)", "E(v | u = 2, u = v)", {}, 2),
     (DICE, "P(a = b)", {}, 1 / 5),
     ("box ~ DiscreteUniform(1, 4); P(H | box) = box/4; observe H", "eap", {}, 30 / 10),
     ("k ~ Poisson(3.5)", "estimate(k, loss = 0 if k = a else 1)", {}, 3),
@@ -87,6 +93,7 @@ def test_the_textbook_answer(model, question, values, expected):
         (SCORE, "posterior(next x)", "Var(x̃ | x = 115) = Var(θ | x = 115) + 100"),
         (POLL, "E(p[1])", "p(p₁ | data) = ∫ p(p | data) dp₂ dp₃"),
         (SCORE, "posterior", "exp(−(1/2) ((1/225 + 1/100) θ² − 2(4/9 + 23/20) θ))"),
+        (TWO_EXPERIMENTS, "posterior(t)", "Beta(7/2, 5/2)"),
         (SCORE, LINEX, "is positive on all of"),
         (CLAIMS, "Var(next x)", "E[λ | x = k] + Var(λ | x = k)"),
         (EURO, "bayes_factor(H = biased)", "B(141, 111)"),

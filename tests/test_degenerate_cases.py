@@ -288,3 +288,21 @@ def test_random_formulas_in_variables_with_atoms(seed):
 def test_a_sum_whose_terms_all_become_zero_is_zero():
     k, u = sympy.symbols("k u")
     assert value(SumOf(k / u**3, u, sympy.Integer(2), sympy.oo), {k: sympy.Integer(0)}) == 0
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "said"),
+    [
+        ("t ~ Normal(0, sd=1)", "odds(t > 1 | t > c)", "provided that c < 1"),
+        ("x ~ Exponential(rate=1)", "Var(x | x < c)", "provided that c > 0"),
+        ("t ~ Beta(1, 1); x ~ Binomial(3, t); observe x = 1", "bayes_factor(t = c)", "provided that 0 ≤ c ≤ 1"),
+        ("t ~ Pareto(shape=1, minimum=1); x ~ Uniform(0, t); observe x = c", "bayes_factor(t = 3, t = 2)", "c ≤ 2"),
+        (
+            "t ~ 0.5 Point(0) + 0.5 Normal(0, sd=1); x ~ Normal(t, sd=1); observe x = 1",
+            "bayes_factor(t = c)",
+            "unsolved",
+        ),
+    ],
+)
+def test_a_quotient_holds_only_where_its_divisor_is_not_zero(model, question, said):
+    assert said in " ".join(str(symbayes.solve(f"given c; {model}", question)[0]).split())

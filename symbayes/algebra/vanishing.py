@@ -9,8 +9,9 @@ from sympy import Expr, Mul, Pow
 from symbayes.algebra.facts import Facts, above_zero
 from symbayes.algebra.product import product_of
 from symbayes.algebra.rational import statistics
+from symbayes.errors import Unsolved
 from symbayes.expressions.binders import Binder
-from symbayes.expressions.conditions import Cases, Comparison, Kinked, compare
+from symbayes.expressions.conditions import Cases, Comparison, Inequality, Kinked, compare
 from symbayes.expressions.core import ONE, ZERO, Indicator, Substitution, holds, parts_of_kind, symbols_in, value
 from symbayes.expressions.functions import Ceiling
 
@@ -33,6 +34,15 @@ def vanishing_factors(expr: Expr, facts: Facts) -> list[Expr]:
     """The factors that may be 0 for some values of their symbols."""
     powers = product_of(expr, facts).powers.items() if symbols_in(expr) else ()
     return [base for base, k in powers if symbols_in(base) and 1 in facts.signs(k) and 0 in facts.signs(base)]
+
+
+def guards_of(divisor: Expr, facts: Facts) -> tuple[Expr, ...]:
+    """The indicators of given symbols that are factors of a divisor. A quotient has a value only where they hold."""
+    factors = product_of(divisor, facts).powers if facts.given and holds(divisor, Indicator) else ()
+    guards = tuple(each for each in factors if isinstance(each, Indicator) and symbols_in(each) <= facts.given)
+    if not all(isinstance(each, Inequality) for each in guards):
+        raise Unsolved("a divisor is 0 for all but single values of the symbols")
+    return guards
 
 
 def unless_flat(slope: Expr, x: Expr, facts: Facts) -> tuple[Expr, ...]:

@@ -372,7 +372,9 @@ class _Search:
             raise Unsolved("the place of the maximum has no closed form in these symbols")
         crossing = simplify(-found[0] / found[1], facts)
         inside = self._assumable([facts.decide(Less(piece.lo - 1, crossing)), facts.decide(Less(crossing, piece.hi))])
-        if not symbols_in(crossing) and balls.sign_of(Ceiling.of(crossing) - crossing) != 1:
+        if facts.is_integer(crossing) or (
+            not symbols_in(crossing) and balls.sign_of(Ceiling.of(crossing) - crossing) != 1
+        ):
             raise Unsolved("two neighbouring values are tied")
         conditions = (*inside, *[compare(Ceiling(crossing), "!=", crossing)] * bool(symbols_in(crossing)))
         return self.found(

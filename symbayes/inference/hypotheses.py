@@ -8,7 +8,7 @@ from sympy import Expr, Mul, Symbol
 
 from symbayes.algebra.facts import Facts, above_zero, gap_of, is_numerical
 from symbayes.algebra.simplify import simplify
-from symbayes.algebra.vanishing import exponents_of_zero, not_zero
+from symbayes.algebra.vanishing import exponents_of_zero, guards_of, not_zero
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.kernels import same
 from symbayes.calculus.task import binder
@@ -53,6 +53,9 @@ def quotient(name: Expr, top: Result, bottom: Result, facts: Facts, reason: str,
     steps = (*top.steps, *bottom.steps)
     if bottom.value is ZERO or (holds(bottom.value, SumOf) and facts.sign(bottom.value) == 0):
         raise NoAnswer(*steps, remark(if_zero, quantity=bottom.name))
+    if guards := guards_of(bottom.value, facts):
+        facts, steps = facts.assuming(*guards), (*steps, *assumption(guards))
+        top, bottom = (replace(each, value=facts.resolve(each.value), shown=None) for each in (top, bottom))
     result = simplify(top.value * power(bottom.value, -ONE), facts)
     numbers = [Line(Over(*[each.value if each.shown is None else each.shown for each in (top, bottom)]))] * (
         not is_numerical(result) and bottom.value is not ONE

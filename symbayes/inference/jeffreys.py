@@ -13,7 +13,7 @@ from symbayes.algebra.simplify import logarithm, simplify
 from symbayes.calculus.integrate import integrate
 from symbayes.errors import ProblemError, Unsolved
 from symbayes.expressions.binders import DerivativeOf
-from symbayes.expressions.conditions import Kinked
+from symbayes.expressions.conditions import Kinked, Mixture
 from symbayes.expressions.core import HALF, Indicator, parts_of_kind, power, symbols_in, value
 from symbayes.expressions.held import Minus, Named, root, times
 from symbayes.expressions.notation import applied
@@ -68,6 +68,8 @@ def _information(child: Density, theta: Expr, name: Expr, facts: Facts) -> tuple
         )
     else:
         mean = integrate(curvature * part.formula, variable.symbol, variable.span, facts).value
+    if mixtures := parts_of_kind(mean, Mixture):  # the terms of a short sum, which here are meant to cancel
+        mean = simplify(value(mean, {each: Add(*each.args) for each in mixtures}), facts)
     information = simplify(-mean, facts)
     if not facts.positive(information):
         raise Unsolved("the Fisher information could not be shown to be positive; stating a range with `on` may help")

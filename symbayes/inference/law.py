@@ -12,6 +12,7 @@ from symbayes.algebra.facts import Facts, Range, is_numerical
 from symbayes.algebra.product import Product, product_of
 from symbayes.algebra.rational import linear
 from symbayes.algebra.simplify import complexity, in_parts, simplify
+from symbayes.algebra.vanishing import guards_of
 from symbayes.calculus.integrate import integrate
 from symbayes.calculus.kernels import Kernel, recognise, same, shape_of
 from symbayes.calculus.pieces import Piece, split
@@ -283,6 +284,9 @@ def law_from(
         chain = Chain(Named(z, worked.value), facts).equals(binder(kernel, x, span), reason, x=x).through(worked.lines)
         named = short_name(z, worked.value) is not worked.value and not symbols_in(worked.value)
         total = Result(z, worked.value, tuple(with_details(chain.steps, decimal=named or is_numerical(worked.value))))
+    if guards := guards_of(total.value, facts):
+        facts = facts.assuming(*guards)
+        total = replace(total, value=facts.resolve(total.value), steps=(*total.steps, *assumption(guards)))
     inside, constant = facts.within(x, span), short_name(total.name, total.value)
     steps += total.steps
     if mixed := _as_mixture(kernel, Named(total.name, constant), x, name, span, facts):

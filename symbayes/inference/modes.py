@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sympy import Expr, Tuple
+from sympy import Expr, Pow, Tuple
 
 from symbayes.algebra.facts import Facts, Range, above_zero
 from symbayes.algebra.matrices import minor
@@ -19,6 +19,7 @@ from symbayes.expressions.assembly import difference, sum_of
 from symbayes.expressions.binders import SampleMax, SampleMin
 from symbayes.expressions.conditions import AtMost, Delta, Less, compare
 from symbayes.expressions.core import ONE, ZERO, parts_of_kind, product, quotient, symbols_in, value
+from symbayes.expressions.functions import Log
 from symbayes.expressions.held import Named, Over
 from symbayes.expressions.notation import Hat, Listing, Subscript, Word, enclosed
 from symbayes.inference.derived import direction, law_of, variables_in
@@ -158,7 +159,10 @@ def greatest_evidence(posterior: Posterior, xs: Sequence[Expr]) -> tuple[Setting
         raise Unsolved("the evidence is not known, so it cannot be maximised") from None
     if not posterior.model.restricted.isdisjoint(xs):
         raise Unsolved("the values for which the density is not negative are not known; state them in the `given` line")
-    facts, bounds = _set_free(posterior, posterior.facts.assuming(*conditions_in(evidence.steps)), xs)
+    radicands = [each.base for each in parts_of_kind(evidence.value, Pow) if each.exp.is_Rational and each.exp.q > 1]
+    defined = [AtMost(ZERO, u) for u in (*radicands, *(each.args[0] for each in parts_of_kind(evidence.value, Log)))]
+    defined = [each for each in defined if symbols_in(each) & set(xs) and symbols_in(each) <= posterior.facts.given]
+    facts, bounds = _set_free(posterior, posterior.facts.assuming(*conditions_in(evidence.steps), *defined), xs)
     held = [x for x in fixed_parameters(posterior) if x not in xs]
     opening = "greatest-evidence-of-some" if held else "greatest-evidence"
     steps = [*evidence.steps, remark(opening, x=list(xs), held=held)]

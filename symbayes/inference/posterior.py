@@ -99,7 +99,7 @@ class Inference(Memo):
     def _children(self, parent: Variable) -> list[tuple[Density, Expr]]:
         """The observed variables that depend on a parent, with their sample sizes; or, before any data, all that do."""
         sizes: dict[Variable, Expr] = {}
-        for each in self.model.observations:
+        for each in (self.model.original or self.model).observations:
             if isinstance(each, Values | Summary | Censored) and parent.symbol in (variable := each.variable).mentions:
                 size = each.known["n"] if isinstance(each, Summary) else Integer(getattr(each, "size", 1))
                 sizes[variable] = sizes.get(variable, ZERO) + size
@@ -121,7 +121,7 @@ class Inference(Memo):
     def _sampling_density(self, observation: Values | Summary | Censored) -> Density:
         """Data need a proper density. A parameter may be held at a value, after a bar, whatever its prior is."""
         density = self.density(observation.variable)
-        if not (density.proper or observation in self.model.supposed):
+        if not density.proper and observation in (self.model.original or self.model).observations:
             raise ProblemError(
                 f"Only a prior may be improper, and the density of {density.variable.name} has no finite integral."
             )

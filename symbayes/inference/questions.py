@@ -34,6 +34,7 @@ from symbayes.syntax.tree import Tree
 
 _OF_A_LAW = ("posterior", "map", "median", "quantile", "interval", "hpd", "density")
 _STAGE = re.compile(r"\s*(?:prior|after\s+(\d{1,9}))\s*:")
+_MAY_BE_IMPROPER = {"Flat", "Jeffreys", "Density"}
 
 
 @dataclass(frozen=True)
@@ -208,7 +209,8 @@ def _supposed(asked: Asking) -> Asking:
     ]
     owners = posterior.model.variables_of(symbol for each in equations for symbol in symbols_in(each))
     subjects = [each.args[0] if isinstance(each, Not) else each for each in conditions]
-    stated = [x for x in (*subjects, *(each.args[0] for each in equations)) if posterior.model.owner(x)]
+    subjects += [each.args[0] for each in equations if symbols_in(each.args[1]) <= posterior.facts.given]
+    stated = [x for x in subjects if getattr(posterior.model.owner(x), "shape", "") == "scalar"]
     if twice := [x for x in stated if stated.count(x) > 1]:
         raise ProblemError(
             f"After the bar, {twice[0]} is one draw, and here it is given twice. A second draw is `next {twice[0]}`."
@@ -216,7 +218,9 @@ def _supposed(asked: Asking) -> Asking:
     bounds = [end for variable in owners for end in variable.span[:2]]
     in_symbols = any(symbols_in(each) & posterior.facts.given for each in (*equations, *bounds))
     is_an_event = not in_symbols and all(variable.span.discrete and variable.shape == "scalar" for variable in owners)
-    if asked.question.kind in ("P", "eap") and is_an_event:
+    families = {branch.distribution.family for variable in posterior.model.variables for branch in variable.branches}
+    may_need_the_data = families & _MAY_BE_IMPROPER and (equations or not posterior.observations)
+    if asked.question.kind in ("P", "eap") and is_an_event and not may_need_the_data:
         return asked
 
     def work() -> Posterior:

@@ -151,7 +151,7 @@ class Model:
     depended_on: frozenset[Expr]  # the symbols that have one value, as other lines use them
     decimals: bool  # whether its author writes 0.5 or 1/2
     restricted: frozenset[Expr]  # given symbols for which a typed density is negative somewhere, in no known range
-    supposed: tuple[Observation, ...] = ()  # the observations that stand after the bar in a question
+    original: Model | None = None  # the model as written, if this one also observes what follows a question's bar
 
     @cached_property
     def stages(self) -> int:

@@ -28,7 +28,7 @@ def supposing(
     return replace(
         model,
         observations=(*seen, *added),
-        supposed=tuple(added),
+        original=model,
         facts=domains.facts,
         assumptions=domains.stated_assumptions(),
         depended_on=model.depended_on | named,
