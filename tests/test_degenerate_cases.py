@@ -306,3 +306,10 @@ def test_a_sum_whose_terms_all_become_zero_is_zero():
 )
 def test_a_quotient_holds_only_where_its_divisor_is_not_zero(model, question, said):
     assert said in " ".join(str(symbayes.solve(f"given c; {model}", question)[0]).split())
+
+
+def test_a_sum_of_sums_keeps_its_value_in_sympy():
+    """With k = n = 2, t is 2 and u is at most 2."""
+    model = "given k: integer, n: integer, p; t ~ DiscreteUniform(k, n); u ~ Binomial(n, p)"
+    mean = symbayes.solve(model, "E(max(t, u))")[0].exact.subs({"k": 2, "n": 2, "p": sympy.Rational(1, 4)})
+    assert [float(mean), float(mean.doit())] == pytest.approx([2, 2])

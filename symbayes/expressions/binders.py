@@ -27,6 +27,7 @@ from symbayes.expressions.core import (
     value,
 )
 from symbayes.expressions.functions import Ceiling, GammaRatio, Probability
+from symbayes.expressions.plain import OuterSum
 from symbayes.limits import check_time
 from symbayes.numeric import balls, cubature, enclosure, estimates, quadrature
 from symbayes.numeric.cells import Unbounded
@@ -247,7 +248,8 @@ class SumOf(Binder):
     _value = Binder.value
 
     def plain(self, body: Expr, k: Expr, lo: Expr, hi: Expr, *_: Expr) -> Expr | None:
-        return sympy.Sum(body, (k, lo, hi)) if symbols_in(self) else self.exactly(WRITABLE // 4)
+        kind = OuterSum if body.has(sympy.Sum) else sympy.Sum
+        return kind(body, (k, lo, hi)) if symbols_in(self) else self.exactly(WRITABLE // 4)
 
     def exactly(self, most_digits: int) -> Expr | None:
         """The sum as a fraction, where its terms are fractions and it stays short."""

@@ -42,6 +42,20 @@ class Held(Expr):
         return printer.doprint(self.evalf(15)) + r"\ldots"
 
 
+class OuterSum(sympy.Sum):
+    """A sum of sums, which is written out as soon as its limits are numbers.
+
+    SymPy would first work the inner sum with the outer index as a symbol, and then it may lose terms.
+    """
+
+    def __new__(cls, body: Expr, *limits: Any) -> Expr:
+        *inner, (k, lo, hi) = limits
+        if lo.is_Integer and hi.is_Integer and hi - lo < 10_000:
+            term = cls(body, *inner) if inner else body
+            return sympy.Add(*[term.subs(k, j) for j in range(lo, hi + 1)])
+        return super().__new__(cls, body, *limits)
+
+
 def plain(expr: Expr) -> Expr:
     """expr in SymPy's own functions, with each number that they cannot cope with Held."""
     converted = _converted(expr)
