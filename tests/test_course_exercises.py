@@ -50,6 +50,7 @@ EXERCISES = [
     (TWO_EXPERIMENTS, "Var(t | y = 2)", {}, stats.beta.var(4.5, 3.5)),
     ("given t; x ~ Normal(sqrt(t), sd=1); observe x = -1", "mle", {}, 0),
     ("u ~ DiscreteUniform(1, 5); v ~ DiscreteUniform(1, 5)", "E(v | u = 2, u = v)", {}, 2),
+    ("given t, n, s; x ~ Poisson(t); observe x: n = n, sum = s", "mle", {"n": 5, "s": 7}, 7 / 5),
     (DICE, "P(a = b)", {}, 1 / 5),
     ("box ~ DiscreteUniform(1, 4); P(H | box) = box/4; observe H", "eap", {}, 30 / 10),
     ("k ~ Poisson(3.5)", "estimate(k, loss = 0 if k = a else 1)", {}, 3),
@@ -123,6 +124,12 @@ def test_the_page_has_the_textbook_line(model, question, line):
 )
 def test_a_given_symbol_is_estimated_within_the_values_that_the_model_allows(model, estimate):
     assert estimate in str(symbayes.solve(model, "mle")[0])
+
+
+@pytest.mark.parametrize(("family", "needed"), [("Uniform(0, t)", "max"), ("Density(exp(t - x), t, oo)", "min")])
+def test_a_bound_is_not_estimated_from_a_sum(family, needed):
+    with pytest.raises(symbayes.ProblemError, match=f"also needs {needed}"):
+        symbayes.solve(f"given t; x ~ {family}; observe x: n = 5, sum = 7", "mle")
 
 
 def test_an_estimate_says_what_it_assumes_of_a_symbol_that_bounds_it():

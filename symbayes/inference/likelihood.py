@@ -117,7 +117,7 @@ def likelihood_of(
         ):
             if working.complete:
                 chain.equals(constant_first(formula, unknowns, working.facts))
-            else:
+            elif unknowns:
                 chain.proportional(product_of(formula, working.facts).split(*unknowns)[1].expr())
         if not (working.complete or density.parts[1:]):  # its constant is unknown, so none is kept
             formula = product_of(formula, working.facts).split(*unknowns)[1].expr()

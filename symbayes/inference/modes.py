@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sympy import Expr, Pow, Tuple
+from sympy import Expr, Pow, Symbol, Tuple
 
 from symbayes.algebra.facts import Facts, Range, above_zero
 from symbayes.algebra.matrices import minor
@@ -24,10 +24,11 @@ from symbayes.expressions.held import Named, Over
 from symbayes.expressions.notation import Hat, Listing, Subscript, Word, enclosed
 from symbayes.inference.derived import direction, law_of, variables_in
 from symbayes.inference.factors import Factor, connected, product_at
+from symbayes.inference.likelihood import likelihood_of
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result
 from symbayes.model.domains import Domains
-from symbayes.model.records import Summary, Variable
+from symbayes.model.records import Summary, Values, Variable
 from symbayes.numeric import balls
 from symbayes.steps import Claim, NoAnswer, Step, conditions_in, remark
 
@@ -156,7 +157,7 @@ def greatest_evidence(posterior: Posterior, xs: Sequence[Expr]) -> tuple[Setting
     try:
         evidence = posterior.evidence()
     except NoAnswer:
-        raise Unsolved("the evidence is not known, so it cannot be maximised") from None
+        evidence = _from_summaries(posterior, xs)
     if not posterior.model.restricted.isdisjoint(xs):
         raise Unsolved("the values for which the density is not negative are not known; state them in the `given` line")
     radicands = [each.base for each in parts_of_kind(evidence.value, Pow) if each.exp.is_Rational and each.exp.q > 1]
@@ -174,6 +175,17 @@ def greatest_evidence(posterior: Posterior, xs: Sequence[Expr]) -> tuple[Setting
     return best, [*steps, *working]
 
 
+def _from_summaries(posterior: Posterior, xs: Sequence[Expr]) -> Result:
+    """The likelihood up to a constant that is free of the given symbols xs, where no unknown stands below them."""
+    seen = [each for each in posterior.observations if isinstance(each, Summary | Values)]
+    if posterior.unknowns or posterior.fixed or len(seen) < len(posterior.observations):
+        raise Unsolved("the evidence is not known, so it cannot be maximised")
+    facts = Facts(posterior.facts.ranges, posterior.facts.given - set(xs), posterior.facts.known)
+    found = [likelihood_of(each, posterior.inference.density(each.variable), facts) for each in seen]
+    steps = tuple(step for each in found for step in each.steps)
+    return Result(Symbol("L"), product_at([each.factor for each in found], {}), steps)
+
+
 def _set_free(posterior: Posterior, facts: Facts, xs: Sequence[Expr]) -> tuple[Facts, list[Expr]]:
     """The facts in which the given symbols xs vary freely, and as indicators what was taken for granted of them.
 
@@ -189,10 +201,15 @@ def _set_free(posterior: Posterior, facts: Facts, xs: Sequence[Expr]) -> tuple[F
     bounds: list[Expr] = [each for each in facts.known if not symbols_in(each).isdisjoint(xs)]
     free = Facts(ranges, facts.given - set(xs), tuple(each for each in facts.known if each not in bounds))
     for each in posterior.observations:
-        if isinstance(each, Summary) and each.general:
+        if isinstance(each, Summary):
             x, n, span = each.variable.symbol, each.known["n"], each.variable.span
-            bounds += [AtMost(span.lo, SampleMin(x, x, n))] * (not symbols_in(span.lo).isdisjoint(xs))
-            bounds += [AtMost(SampleMax(x, x, n), span.hi)] * (not symbols_in(span.hi).isdisjoint(xs))
+            least, most = SampleMin(x, x, n), SampleMax(x, x, n)
+            for word, bound in (("min", AtMost(span.lo, least)), ("max", AtMost(most, span.hi))):
+                if symbols_in(bound).isdisjoint(xs) or word in each.known:
+                    continue
+                if not each.general:
+                    raise ProblemError(f"These summaries are not sufficient: the likelihood also needs {word}.")
+                bounds.append(bound)
     return free, [each for each in map(free.decide, bounds) if each is not ONE]
 
 
