@@ -1,12 +1,13 @@
 """Where a rule holds only in general: coefficients that may be 0, point masses, ties, and the ends of ranges."""
 
-from math import e, exp, pi, sqrt
+from math import e, exp, log, pi, sqrt
 
 import pytest
 import sympy
 from random_atoms import pair_with_atoms
 from random_models import judged, reading
 from scipy import special, stats
+from scipy.integrate import quad
 
 import symbayes
 from symbayes.expressions.binders import SumOf
@@ -313,3 +314,20 @@ def test_a_sum_of_sums_keeps_its_value_in_sympy():
     model = "given k: integer, n: integer, p; t ~ DiscreteUniform(k, n); u ~ Binomial(n, p)"
     mean = symbayes.solve(model, "E(max(t, u))")[0].exact.subs({"k": 2, "n": 2, "p": sympy.Rational(1, 4)})
     assert [float(mean), float(mean.doit())] == pytest.approx([2, 2])
+
+
+def test_a_beta_tail_whose_shape_vanishes_at_an_end_is_integrated():
+    answer = symbayes.solve("t ~ Beta(12.5, 12.5); x ~ Beta(mean=t, n=10); observe x > 0.17", "E(log(t))")[0]
+
+    def weight(t):
+        return stats.beta.pdf(t, 12.5, 12.5) * stats.beta.sf(0.17, 10 * t, 10 * (1 - t))
+
+    expected = quad(lambda t: log(t) * weight(t), 0, 1)[0] / quad(weight, 0, 1)[0]
+    assert float(answer.value) == pytest.approx(expected, rel=1e-6)
+
+
+def test_a_range_whose_end_divides_by_a_count_can_be_verified():
+    model = "x ~ Binomial(30, 1/20); y ~ Binomial(30, 1/20)"
+    solution, mass = symbayes.solve(model, "P(x max(y, 0) = 2 or max(x y, 1) = 0)"), stats.binom(30, 1 / 20).pmf
+    assert float(solution[0].value) == pytest.approx(2 * mass(1) * mass(2))
+    assert solution.verify().failed == []

@@ -393,7 +393,10 @@ def _holds_at(fact: Inequality, point: dict[Expr, Expr]) -> bool:
 def _inside(span: Range, share: Rational, point: dict[Expr, Expr], draws: random.Random) -> Expr | None:
     if span.values:
         return value(draws.choice(span.values), point)
-    lo, hi = (end if end.is_Number else balls.as_rational(balls.enclose(end, 17, point)) for end in (span.lo, span.hi))
+    numbers = {end: balls.enclose(end, 17, point) for end in (span.lo, span.hi) if not end.is_Number}
+    if not all(number.is_finite() for number in numbers.values()):  # as 2/y is where a count y is 0
+        return None
+    lo, hi = (end if end.is_Number else balls.as_rational(numbers[end]) for end in (span.lo, span.hi))
     if lo > hi or (lo == hi and not span.discrete):
         return None
     odds = share / (1 - share) * (5 if span.integer else 2)

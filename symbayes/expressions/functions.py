@@ -356,6 +356,10 @@ class BetaCDF(Probability):
             return arb(int(b > 0))  # the limit, in which all the mass is at one end
         if x < 0 or x > 1 or not (a > 0 and b > 0):  # FLINT would not return
             return arb.nan()
+        if a < (tiny := arb(2) ** -100_000) and b > tiny:
+            return 1 - BetaCDF.ball(b, a, 1 - x)
+        if b < tiny:  # nor would it here. In the integrand, (1 - t)^(b-1) lies between 1 and 1/(1 - x).
+            return x**a / a * arb(1).union(1 / (1 - x)) * (a + b).gamma() * a.rgamma() * b * (b + 1).rgamma()
         if x * (a + b + 2) < a + 1:  # FLINT's series is quick and tight only below the bulk
             return x.beta_lower(a, b, regularized=1)
         return 1 - (1 - x).beta_lower(b, a, regularized=1)
