@@ -2,8 +2,10 @@
 
 from math import e, exp, log, pi, sqrt
 
+import mpmath
 import pytest
 import sympy
+from flint import arb, ctx
 from random_atoms import pair_with_atoms
 from random_models import judged, reading
 from scipy import special, stats
@@ -12,6 +14,7 @@ from scipy.integrate import quad
 import symbayes
 from symbayes.expressions.binders import SumOf
 from symbayes.expressions.core import value
+from symbayes.expressions.functions import GammaTail
 
 COUNT = "k ~ Poisson(1); t ~ Uniform(0, 1)"
 SLAB = "t ~ Uniform(0, 1); b ~ 1/2 Point(0) + 1/2 Gamma(2, rate=1)"
@@ -331,3 +334,20 @@ def test_a_range_whose_end_divides_by_a_count_can_be_verified():
     solution, mass = symbayes.solve(model, "P(x max(y, 0) = 2 or max(x y, 1) = 0)"), stats.binom(30, 1 / 20).pmf
     assert float(solution[0].value) == pytest.approx(2 * mass(1) * mass(2))
     assert solution.verify().failed == []
+
+
+def test_the_far_tail_of_a_gamma_with_a_vast_shape():
+    """Q(a, z) is z^(a-1) e^-z / Γ(a) times a series that is all but geometric, in a/z."""
+    a, z = 10**15, 10**16
+    expected = (a - 1) * mpmath.log(z) - z - mpmath.loggamma(a)
+    with ctx.workprec(1100):
+        tail = GammaTail.ball(arb(a), arb(z))
+        series = tail / (arb(z) ** (a - 1) * arb(-z).exp() * arb(a).rgamma())
+    assert float(tail.log()) == pytest.approx(float(expected))
+    assert float(series) == pytest.approx(1 / (1 - a / z))
+
+
+def test_large_counts_under_a_prior_with_a_kink():
+    model = "t ~ Density(min(t, 1 - t), 0, 1); x ~ Geometric(t, start=0); observe x = counts({1: 3475, 0: 2067})"
+    mean = symbayes.solve(model, "estimate(t, loss = (t - a)^2)")[0].value
+    assert float(mean) == pytest.approx(stats.beta.mean(5543, 3477))  # next to nothing lies below the kink

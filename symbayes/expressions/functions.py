@@ -6,7 +6,7 @@ Each is declared once: its easy values, its ball, its derivative, its SymPy twin
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import sympy
 from flint import arb, ctx, fmpq, fmpz
@@ -360,9 +360,11 @@ class BetaCDF(Probability):
             return 1 - BetaCDF.ball(b, a, 1 - x)
         if b < tiny:  # nor would it here. In the integrand, (1 - t)^(b-1) lies between 1 and 1/(1 - x).
             return x**a / a * arb(1).union(1 / (1 - x)) * (a + b).gamma() * a.rgamma() * b * (b + 1).rgamma()
-        if x * (a + b + 2) < a + 1:  # FLINT's series is quick and tight only below the bulk
-            return x.beta_lower(a, b, regularized=1)
-        return 1 - (1 - x).beta_lower(b, a, regularized=1)
+        is_below = x * (a + b + 2) < a + 1  # FLINT's series is quick and tight only below the bulk
+        z, p, q = (x, a, b) if is_below else (1 - x, b, a)
+        with ctx.workprec(min(ctx.prec, 600) if a + b > 2000 else ctx.prec):  # more bits would take it minutes
+            tail = z.beta_lower(p, q, regularized=1)
+        return tail if is_below else 1 - tail
 
     def written_out(self) -> Expr | None:
         """For whole b, I_x(a, b) = x^a Σ_{j<b} C(a+j-1, j) (1-x)^j; and I_x(a, b) = 1 - I_{1-x}(b, a)."""
@@ -393,6 +395,9 @@ class GammaTail(Probability):
 
     @staticmethod
     def ball(a: arb, z: arb) -> arb:
+        if a > 1e9 and z > 1.01 * a:  # FLINT would not return. By parts, the ratios of the terms are (a - j)/z.
+            terms = _leading_terms(lambda j: (a - j) / z, a / z)
+            return z ** (a - 1) * (-z).exp() * a.rgamma() * sum(terms, balls.ZERO)
         return arb.nan() if z < 0 else z.gamma_upper(a, regularized=1)
 
     def written_out(self) -> Expr | None:
@@ -425,7 +430,7 @@ class GammaCDF(Probability):
             return arb.nan()
         if not z < a - 6 * a.sqrt() and ((complement := 1 - GammaTail.ball(a, z)) > 1e-15 or not z < a):
             return complement
-        return z**a * (-z).exp() * (a + 1).rgamma() * sum(_leading_terms(a, z), balls.ZERO)
+        return z**a * (-z).exp() * (a + 1).rgamma() * sum(_leading_terms(lambda j: z / (a + j), z / a), balls.ZERO)
 
     def written_out(self) -> Expr | None:
         tail = GammaTail(*self.args).written_out()
@@ -440,14 +445,14 @@ class GammaCDF(Probability):
         return sympy.lowergamma(a, z, evaluate=False) / sympy.gamma(a) if _sympy_copes(a) else None
 
 
-def _leading_terms(a: arb, z: arb) -> Iterator[arb]:
-    """Σ z^j / ((a+1) ... (a+j)) for z < a: the terms that matter, and then a ball that holds the rest."""
+def _leading_terms(ratio: Callable[[int], arb], most: arb) -> Iterator[arb]:
+    """1 + r₁ + r₁r₂ + ⋯, with no ratio above `most` < 1: the terms that matter, and then a ball that holds the rest."""
     term = balls.ONE
     for j in range(1, 200_000):
         yield term
-        if (term := term * z / (a + j)) < 2.0 ** -min(ctx.prec, 1000):
+        if (term := term * ratio(j)) < 2.0 ** -min(ctx.prec, 1000):
             break
-    yield term.union(term / (1 - z / a))
+    yield term.union(term / (1 - most))
 
 
 class UpperGamma(Positive):
