@@ -35,6 +35,7 @@ from symbayes.numeric import balls
 
 _EXP_AT = {ZERO: ONE, -INFINITY: ZERO, INFINITY: INFINITY, S.ComplexInfinity: S.NaN}
 _LOG_AT = {ONE: ZERO, ZERO: -INFINITY, INFINITY: INFINITY}
+_TINY_SHAPE = arb(2) ** -100_000  # below it, FLINT's incomplete Beta function may not return
 _SYMPY_COPES = 60  # above this shape SymPy's incomplete Gamma and Beta functions are slow, and then fail to converge
 
 
@@ -356,9 +357,9 @@ class BetaCDF(Probability):
             return arb(int(b > 0))  # the limit, in which all the mass is at one end
         if x < 0 or x > 1 or not (a > 0 and b > 0):  # FLINT would not return
             return arb.nan()
-        if a < (tiny := arb(2) ** -100_000) and b > tiny:
+        if a < _TINY_SHAPE and b > _TINY_SHAPE:
             return 1 - BetaCDF.ball(b, a, 1 - x)
-        if b < tiny:  # nor would it here. In the integrand, (1 - t)^(b-1) lies between 1 and 1/(1 - x).
+        if b < _TINY_SHAPE:  # in the integrand, (1 - t)^(b-1) lies between 1 and 1/(1 - x)
             return x**a / a * arb(1).union(1 / (1 - x)) * (a + b).gamma() * a.rgamma() * b * (b + 1).rgamma()
         is_below = x * (a + b + 2) < a + 1  # FLINT's series is quick and tight only below the bulk
         z, p, q = (x, a, b) if is_below else (1 - x, b, a)

@@ -13,7 +13,7 @@ from symbayes.algebra.rational import coefficients, degree_in, linear
 from symbayes.algebra.simplify import simplify
 from symbayes.algebra.solve import roots
 from symbayes.calculus.maximise import maximise
-from symbayes.calculus.pieces import split
+from symbayes.calculus.pieces import Piece, split
 from symbayes.errors import Unsolved
 from symbayes.expressions.assembly import negative
 from symbayes.expressions.binders import DerivativeOf
@@ -110,7 +110,8 @@ def bayes_estimate(posterior: Posterior, quantity: Expr, loss: Expr, action: Exp
         if argument.steps[-1].reason != "runs-off":
             raise
         raise NoAnswer(*working(argument.steps)) from None
-    for side in _beside(risk.value, action, least.at, span, law.facts) if holds(risk.value, Inequality) else ():
+    pieces = split(Exp(risk.value), action, span, law.facts) if holds(risk.value, Inequality) else []
+    for side in _beside(pieces, action, least.at, law.facts):
         if not law.facts.at_most(value(Exp(risk.value), {action: least.at}), side):
             raise Unsolved("the expected loss jumps where it comes nearest to its least value")
     return Result(name, least.at, working(least.steps))
@@ -130,15 +131,15 @@ def _for_a_minimum(step: Step, risk: Result, action: Expr) -> Step:
 def _require_no_isolated_dip(risk: Expr, action: Expr, span: Range, facts: Facts) -> None:
     """Where two closed ranges of actions touch, that one action may beat its neighbours. Maximising would miss it."""
     pieces = [piece for each in parts_of_kind(risk, Inequality) for piece in split(each, action, span, facts)]
+    around = split(Exp(risk), action, span, facts) if pieces else []
     for point in dict.fromkeys(end for piece in pieces for end in (piece.lo, piece.hi) if not is_infinite(end)):
-        sides = _beside(risk, action, point, span, facts)
+        sides = _beside(around, action, point, facts)
         if not any(facts.at_most(side, value(Exp(risk), {action: point})) for side in sides):
             raise Unsolved("the expected loss dips at single actions")
 
 
-def _beside(risk: Expr, action: Expr, point: Expr, span: Range, facts: Facts) -> list[Expr]:
-    """The limits of exp(R) on each side of an action."""
-    pieces = split(Exp(risk), action, span, facts)
+def _beside(pieces: Sequence[Piece], action: Expr, point: Expr, facts: Facts) -> list[Expr]:
+    """The limits of the pieces on each side of an action."""
     around = [each for each in pieces if facts.at_most(each.lo, point) and facts.at_most(point, each.hi)]
     return [value(each.formula, {action: point}) for each in around]
 

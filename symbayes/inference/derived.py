@@ -35,7 +35,7 @@ from symbayes.expressions.held import At, Named, dot, plus, times
 from symbayes.expressions.notation import probability
 from symbayes.inference.densities import with_range
 from symbayes.inference.factors import Factor, delta_by_branches, product_at
-from symbayes.inference.gaussian import joint_normal, linear_combination
+from symbayes.inference.gaussian import joint_normal, linear_combination, linear_weights
 from symbayes.inference.law import Law, law_from, tabled_law
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result, constant_first, unused
@@ -68,7 +68,7 @@ def _derived(posterior: Posterior, shown: Expr, quantity: Expr, numerical: bool)
         return law
     if discrete and not facts.is_integer(quantity):
         raise Unsolved("the quantity is discrete, but its values are neither few nor whole numbers")
-    if len(xs) > 1 and (joint := joint_normal(posterior, xs)) and (weights := joint.weights(quantity)):
+    if len(xs) > 1 and (joint := joint_normal(posterior, xs)) and (weights := linear_weights(quantity, xs)):
         return linear_combination(joint, *weights, y, name, facts, before)
     if len(xs) == 1 and not discrete:
         with suppress(Unsolved):

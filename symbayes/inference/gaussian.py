@@ -40,12 +40,11 @@ class JointNormal:
     density: Expr
     steps: tuple[Step, ...]
 
-    def weights(self, quantity: Expr) -> tuple[list[Expr], Expr] | None:
-        """(a, b) where the quantity is a'x + b."""
-        found = statistics(quantity, *self.xs)
-        return (
-            ([found.get(x, ZERO) for x in self.xs], found.get(ONE, ZERO)) if found.keys() <= {ONE, *self.xs} else None
-        )
+
+def linear_weights(quantity: Expr, xs: Sequence[Expr]) -> tuple[list[Expr], Expr] | None:
+    """(a, b) where the quantity is a'x + b."""
+    found = statistics(quantity, *xs)
+    return ([found.get(x, ZERO) for x in xs], found.get(ONE, ZERO)) if found.keys() <= {ONE, *xs} else None
 
 
 def column(entries: Sequence[Expr]) -> Expr:
@@ -156,12 +155,11 @@ def normal_prediction(posterior: Posterior, y: Expr) -> Law | None:
     if not (found and type(kernel := found.standard) is NormalKernel) or holds(prior.meaning(), Indicator):
         return None
     xs = posterior.eliminator.in_order(symbols_in(kernel.mean))
-    weights = statistics(kernel.mean, *xs)
-    is_linear = xs and weights.keys() <= {ONE, *xs} and symbols_in(kernel.variance) <= facts.given
-    if not (parents := is_linear and _normal_parents(posterior, xs)):
+    weights = linear_weights(kernel.mean, xs) if xs and symbols_in(kernel.variance) <= facts.given else None
+    if weights is None or not (parents := _normal_parents(posterior, xs)):
         return None
     means, covariance, density, steps = parents
-    mean, spread = _moments_of(means, covariance, [weights.get(x, ZERO) for x in xs], weights.get(ONE, ZERO))
+    mean, spread = _moments_of(means, covariance, *weights)
     total, name = Plus(spread, kernel.variance), probability(y, given=given, discrete=False)
     law = _normal_law(y, name, value(mean), value(total), facts, [], "hence")
     assert law.distribution is not None

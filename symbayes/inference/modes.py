@@ -141,8 +141,7 @@ def maximum_likelihood(posterior: Posterior, xs: Sequence[Expr]) -> tuple[Settin
 
 def fixed_parameters(posterior: Posterior) -> list[Expr]:
     """The given symbols that the distribution of the data depends on, and that are no part of the data."""
-    observed = [getattr(each, "variable", None) for each in posterior.observations]
-    mentioned = frozenset().union(*[variable.mentions for variable in (*observed, *posterior.unknowns) if variable])
+    mentioned = frozenset().union(*[variable.mentions for variable in (*posterior.observed, *posterior.unknowns)])
     data = frozenset().union(*[symbols_in(each.notation) for each in posterior.observations])
     return [x for x in posterior.facts.ranges if x in posterior.facts.given & mentioned - data]
 

@@ -21,7 +21,7 @@ from symbayes.inference.densities import with_details
 from symbayes.inference.derived import law_of, variables_in
 from symbayes.inference.expectation import Query, expectation, given_the_parameters, is_familiar, predictions
 from symbayes.inference.factors import Factor
-from symbayes.inference.gaussian import joint_normal
+from symbayes.inference.gaussian import joint_normal, linear_weights
 from symbayes.inference.law import Law, naming, tightened
 from symbayes.inference.posterior import Posterior
 from symbayes.inference.results import Result, worked_out
@@ -66,7 +66,7 @@ def variance(posterior: Posterior, quantity: Expr) -> Result:
             plain = value(quantity).is_Symbol or (
                 len(xs) > 1
                 and (joint := joint_normal(posterior, xs))
-                and joint.weights(value(quantity, posterior.fixed))
+                and linear_weights(value(quantity, posterior.fixed), joint.xs)
             )
             if plain and (result := _of_a_bell(law_of(posterior, quantity, numerical=False), name)):
                 return result
@@ -158,7 +158,12 @@ def covariance(posterior: Posterior, left: Expr, right: Expr) -> Result:
     name, facts = applied("Cov", left, right, given=posterior.given), posterior.facts
     u, w = value(left, posterior.fixed), value(right, posterior.fixed)
     xs = variables_in(posterior, u + w + u * w)
-    if len(xs) > 1 and (joint := joint_normal(posterior, xs)) and (a := joint.weights(u)) and (b := joint.weights(w)):
+    if (
+        len(xs) > 1
+        and (joint := joint_normal(posterior, xs))
+        and (a := linear_weights(u, joint.xs))
+        and (b := linear_weights(w, joint.xs))
+    ):
         result = simplify(inner(a[0], acting(joint.normal.covariance, b[0])), facts)
         return worked_out(name, result, [Line(result, "from-covariance-matrix")], facts, joint.steps)
     means = [expectation(posterior, each) for each in (left, right, Times(left, right))]

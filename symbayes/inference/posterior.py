@@ -214,6 +214,11 @@ class Posterior(Memo):
         return self.model.variables_of(found)
 
     @cached_property
+    def observed(self) -> list[Variable]:
+        """The variables that have been seen, exactly or in part."""
+        return [variable for each in self.observations if (variable := getattr(each, "variable", None))]
+
+    @cached_property
     def unknowns(self) -> list[Variable]:
         """The variables that the observations bear on."""
         mentioned = [getattr(each.observation, "variable", None) for each in self.likelihoods]
@@ -522,8 +527,7 @@ class Posterior(Memo):
         )
         found = [variable for variable in final.unknowns if conditioned.isdisjoint(variable.symbols)] or final.unknowns
         roots = [variable for variable in self.model.variables if not variable.mentions - self.facts.given]
-        observed = [getattr(each, "variable", None) for each in final.observations]
-        return found or [variable for variable in roots if variable not in observed]
+        return found or [variable for variable in roots if variable not in final.observed]
 
     def setup(self) -> list[Step]:
         """The densities of the unknowns and the likelihoods, written down.

@@ -366,8 +366,7 @@ def estimands(asked: Asking) -> list[Value]:
     """What `map` or `mle` is of. With no prior on any parameter, `mle` is of the given symbols."""
     posterior = asked.posterior
     implicit: list[Value] = [variable.value for variable in posterior.parameters()]
-    seen = [getattr(each, "variable", None) for each in posterior.observations]
-    if asked.question.kind == "mle" and all(variable in seen for variable in posterior.unknowns):
+    if asked.question.kind == "mle" and all(variable in posterior.observed for variable in posterior.unknowns):
         implicit = [*modes.fixed_parameters(posterior)] or implicit
     return asked.subjects() if asked.question.arguments else implicit or asked.subjects()
 

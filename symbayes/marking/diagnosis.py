@@ -92,9 +92,8 @@ class Diagnosis:
                 gives = not exactly and _agrees(judge.relaxed(**slip), forms, self.case.key)
             else:
                 given = self._answer(slip, wrong) if isinstance(slip, Posterior) else slip
-                has_margin = any(
-                    isinstance(form, Numbers) and form.margin for form in wrong
-                )  # m and h are rounded apart
+                # In m ± h, the two are rounded apart.
+                has_margin = any(isinstance(form, Numbers) and form.margin for form in wrong)
                 fitting = judge.relaxed(rounded=True) if has_margin else judge
                 gives = given is not None and _agrees(fitting, wrong, given) and self._is_wrong(given)
             if gives:
